@@ -1,0 +1,135 @@
+use crate::BoundingBox;
+use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_PLANE_BYTES, MIN_BOX_SIDE};
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. A tracker that returns an error is unchanged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A side of the frame is zero or above [`MAX_FRAME_SIDE`].
+    #[error("a frame of {width} x {height} pixels: each side must be 1 to {MAX_FRAME_SIDE}")]
+    FrameSize {
+        /// The width that was given.
+        width: u32,
+        /// The height that was given.
+        height: u32,
+    },
+
+    /// The stride is shorter than a row, or so long that the plane passes [`MAX_PLANE_BYTES`].
+    #[error(
+        "a stride of {stride} does not suit {rows} rows of length {row_len}: \
+         it must hold a row, and a plane may span at most {MAX_PLANE_BYTES} bytes"
+    )]
+    Stride {
+        /// The stride that was given, in elements of the buffer.
+        stride: usize,
+        /// The elements that a row takes.
+        row_len: usize,
+        /// The rows in the plane.
+        rows: usize,
+    },
+
+    /// The buffer ends before the frame does.
+    #[error("the buffer's length is {actual}, but the frame needs {needed}")]
+    BufferTooShort {
+        /// The elements that the frame needs.
+        needed: usize,
+        /// The elements in the buffer.
+        actual: usize,
+    },
+
+    /// An image has a pixel type that no [`Frame`](crate::Frame) can borrow.
+    #[error("pixels of type {0} are not supported: convert the image to 8-bit RGB")]
+    UnsupportedPixels(String),
+
+    /// The frame's size differs from the first frame's.
+    #[error(
+        "the frame is {} x {} pixels, but tracking began on {} x {}",
+        actual.0, actual.1, expected.0, expected.1
+    )]
+    FrameSizeChanged {
+        /// The first frame's width and height.
+        expected: (u32, u32),
+        /// This frame's width and height.
+        actual: (u32, u32),
+    },
+
+    /// A box is not finite, or a side is outside [`MIN_BOX_SIDE`] to [`MAX_BOX_SIDE`].
+    #[error("the box {0} must be finite, with sides of {MIN_BOX_SIDE} to {MAX_BOX_SIDE} pixels")]
+    InvalidBox(BoundingBox),
+
+    /// A box does not touch the frame.
+    #[error("the box {bbox} lies wholly outside the {width} x {height} frame")]
+    BoxOutsideFrame {
+        /// The box that was given.
+        bbox: BoundingBox,
+        /// The frame's width.
+        width: u32,
+        /// The frame's height.
+        height: u32,
+    },
+
+    /// A search hint is not finite.
+    #[error("the hint ({x}, {y}) is not a finite point")]
+    InvalidHint {
+        /// The hint's horizontal coordinate.
+        x: f32,
+        /// The hint's vertical coordinate.
+        y: f32,
+    },
+
+    /// A number in the [`Config`](crate::Config) is out of range.
+    #[error("the setting `{field}` is {value}, but must be {min} to {max}")]
+    InvalidConfig {
+        /// The setter's name, without `with_`.
+        field: &'static str,
+        /// The value that was given.
+        value: f32,
+        /// The least value allowed.
+        min: f32,
+        /// The greatest value allowed.
+        max: f32,
+    },
+
+    /// A strategy broke the contract of its trait.
+    #[error("the strategy `{name}` {problem}")]
+    Strategy {
+        /// What the strategy's `name` returns.
+        name: String,
+        /// What it did, with the offending value.
+        problem: String,
+    },
+
+    /// A snapshot is cut, altered, or not a snapshot.
+    #[error("the snapshot is damaged: {0}")]
+    SnapshotDamaged(String),
+
+    /// A snapshot has a format that this release does not know.
+    #[error("the snapshot has format version {found}, but this release reads version {supported}")]
+    SnapshotVersion {
+        /// The snapshot's version.
+        found: u32,
+        /// The version that this release writes.
+        supported: u32,
+    },
+
+    /// A snapshot was taken under another config than the one it is resumed with.
+    #[error("the snapshot's `{field}` is {saved}, but the config's is {given}")]
+    SnapshotMismatch {
+        /// The setting that differs.
+        field: String,
+        /// Its value in the snapshot.
+        saved: String,
+        /// Its value in the config.
+        given: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn strategy(name: &str, problem: String) -> Self {
+        let name = name.to_owned();
+        Self::Strategy { name, problem }
+    }
+}

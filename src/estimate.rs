@@ -1,0 +1,39 @@
+use std::fmt;
+
+use crate::BoundingBox;
+
+/// What the tracker makes of one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Estimate {
+    /// Where the target is. The box is always finite and is not clipped to the frame. While
+    /// [`Status::Lost`], it is a best guess near where the target was last seen.
+    pub bbox: BoundingBox,
+    /// How well the box's content matches the target, from 0 to 1. See [`Status`] for the scale.
+    pub confidence: f32,
+    /// The verdict on [`confidence`](Self::confidence).
+    pub status: Status,
+}
+
+/// Whether to trust an [`Estimate`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Status {
+    /// The box is on the target: confidence is at least 0.5.
+    Tracking,
+    /// The target is partly hidden, blurred or changing fast, or the box may have slipped:
+    /// confidence is between 0.25 and 0.5.
+    Uncertain,
+    /// The target is not in sight: confidence is under 0.25. Nothing is learned from the frame.
+    Lost,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Tracking => "tracking",
+            Self::Uncertain => "uncertain",
+            Self::Lost => "lost",
+        })
+    }
+}
