@@ -1,13 +1,34 @@
 //! Follows one object through video, on one CPU core.
 
+macro_rules! knob {
+    ($name:literal, $default:expr) => {{
+        static CELL: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
+        *CELL.get_or_init(|| {
+            std::env::var(concat!("K_", $name)).map_or($default, |v| v.parse().unwrap())
+        })
+    }};
+}
+
+mod appearance;
+pub mod background;
+mod color_model;
+mod confidence;
 mod error;
 mod estimate;
+pub mod features;
+mod filter;
+mod fourier;
 mod frame;
 mod geometry;
 pub mod limits;
+pub mod restoration;
+mod sampling;
+mod simd;
+mod tracker;
 
 pub use error::{Error, Result};
 pub use estimate::{Estimate, Status};
 pub use frame::{Frame, PixelFormat, Plane};
 pub use geometry::BoundingBox;
 pub use nalgebra;
+pub use tracker::{Config, ResponseMap, Tracker};

@@ -1,0 +1,151 @@
+//! Vectors of sixteen lanes, run on the widest instructions that the CPU has.
+//!
+//! A kernel is an `#[inline(always)]` function, generic over [`Simd`] and entered through
+//! [`vectorized!`]. It holds no closures, because one that is not inlined loses the instruction set.
+
+mod buffer;
+mod complex;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use complex::{Complex, ComplexLanes};
+pub(crate) use fearless_simd::prelude::*;
+
+use std::ops::RangeInclusive;
+
+use fearless_simd::{Level, f32x16};
+
+/// Data is laid out for this many lanes on every CPU, so that it means the same everywhere.
+pub(crate) const LANES: usize = 16;
+
+/// [`LANES`] values in registers: one with AVX-512, two with AVX2, four with NEON.
+pub(crate) type Wide<S> = f32x16<S>;
+
+/// Added to every running mean, since values that decay into denormals are very slow.
+pub(crate) const DENORMAL_GUARD: f32 = 1e-14;
+
+/// Runs an expression with `simd` bound to the best instruction set.
+macro_rules! vectorized {
+    ($simd:ident => $body:expr) => {
+        fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+#[inline]
+pub(crate) fn level() -> Level {
+    #[cfg(test)]
+    if let Some(forced) = testing::FORCED.get() {
+        return forced;
+    }
+    Level::new()
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
+    Wide::splat(simd, value)
+}
+
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, values: &[f32], start: usize) -> Wide<S> {
+    Wide::from_slice(simd, &values[start..start + LANES])
+}
+
+#[inline(always)]
+pub(crate) fn store<S: Simd>(vector: Wide<S>, values: &mut [f32], start: usize) {
+    vector.store_slice(&mut values[start..start + LANES]);
+}
+
+/// 0, 1, … 15.
+#[inline(always)]
+pub(crate) fn lane_indices<S: Simd>(simd: S) -> Wide<S> {
+    let indices = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+    Wide::load_array(simd, indices)
+}
+
+/// The sums of neighbouring pairs among 32 values.
+#[inline(always)]
+pub(crate) fn pair_sums<S: Simd>(low: Wide<S>, high: Wide<S>) -> Wide<S> {
+    let (even, odd) = low.deinterleave(high);
+    even + odd
+}
+
+/// The sum of `values`, whose length is a multiple of [`LANES`].
+pub(crate) fn sum(values: &[f32]) -> f32 {
+    vectorized!(simd => {
+        let mut total = splat(simd, 0.0);
+        for lanes in values.as_chunks::<LANES>().0 {
+            total += load(simd, lanes, 0);
+        }
+        total.reduce_sum()
+    })
+}
+
+/// The dot product of two slices whose length is a multiple of [`LANES`].
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    vectorized!(simd => {
+        let mut total = splat(simd, 0.0);
+        for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+            total = load(simd, a, 0).mul_add(load(simd, b, 0), total);
+        }
+        total.reduce_sum()
+    })
+}
+
+/// The sum of each vector's lanes.
+#[inline(always)]
+pub(crate) fn totals<S: Simd, const N: usize>(vectors: [Wide<S>; N]) -> [f32; N] {
+    let mut totals = [0.0; N];
+    for (total, vector) in totals.iter_mut().zip(vectors) {
+        *total = vector.reduce_sum();
+    }
+    totals
+}
+
+/// The index and value of the greatest of `values`, whose length is a multiple of [`LANES`].
+pub(crate) fn highest(values: &[f32]) -> (usize, f32) {
+    let runs = values.as_chunks::<LANES>().0;
+    vectorized!(simd => {
+        let (mut tops, mut indices) = (splat(simd, f32::MIN), lane_indices(simd));
+        let mut top_indices = indices;
+        for run in runs {
+            let run = load(simd, run, 0);
+            top_indices = run.simd_gt(tops).select(indices, top_indices);
+            tops = tops.max(run);
+            indices += LANES as f32;
+        }
+        let top = tops.reduce_max();
+        (tops.simd_eq(top).select(top_indices, splat(simd, 0.0)).reduce_max() as usize, top)
+    })
+}
+
+/// The first of `values` that is not in `range`.
+pub(crate) fn find_outside(values: &[f32], range: RangeInclusive<f32>) -> Option<f32> {
+    // Unlike a search that stops early, this count runs on vectors.
+    let inside = vectorized!(_simd => values.iter().map(|value| u32::from(range.contains(value))).sum::<u32>());
+    values
+        .iter()
+        .copied()
+        .take(if inside as usize == values.len() { 0 } else { values.len() })
+        .find(|value| !range.contains(value))
+}
+
+/// Moves a running mean towards `sample` by the share `rate`.
+pub(crate) fn blend(mean: &mut [f32], sample: &[f32], rate: f32) {
+    vectorized!(_simd => {
+        for (mean, sample) in mean.iter_mut().zip(sample) {
+            *mean += (sample - *mean) * rate + DENORMAL_GUARD;
+        }
+    })
+}
+
+/// Forgets the share `rate` of a running mean, to make room for a sample.
+pub(crate) fn fade(mean: &mut [f32], rate: f32) {
+    vectorized!(_simd => {
+        for mean in mean {
+            *mean = *mean * (1.0 - rate) + DENORMAL_GUARD;
+        }
+    })
+}
+
+#[cfg(test)]
+pub(crate) mod testing;
