@@ -15,6 +15,8 @@ mod color_model;
 mod confidence;
 mod error;
 mod estimate;
+#[cfg(feature = "eval")]
+pub mod eval;
 pub mod features;
 mod filter;
 mod fourier;

@@ -1,0 +1,150 @@
+//! `rcacf track`.
+
+mod clip;
+mod draw;
+mod ffmpeg;
+mod picture;
+mod render;
+mod rows;
+mod y4m_stream;
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use rcacf::{BoundingBox, Frame, Tracker};
+
+use crate::progress;
+use crate::settings::{Preset, Strategies};
+use clip::Clip;
+use render::{FRAME_RATES, Renderer};
+use rows::{Format, RowWriter};
+
+const DEFAULT_FRAME_RATE: f64 = 30.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder of images, a video file, or - for a Y4M stream on standard input
+    #[arg(allow_hyphen_values = true)]
+    input: PathBuf,
+
+    /// A target's box in the first tracked frame, in pixels from 0. Repeat it for several targets
+    #[arg(long = "box", value_name = "X,Y,W,H", required = true)]
+    #[arg(allow_hyphen_values = true, value_parser = parse_box)]
+    boxes: Vec<BoundingBox>,
+
+    /// The tracker's settings
+    #[arg(long, default_value = "default", ignore_case = true)]
+    preset: Preset,
+
+    #[command(flatten)]
+    strategies: Strategies,
+
+    /// The first frame to track, counted from 1
+    #[arg(long, value_name = "FRAME", default_value = "1")]
+    start: NonZeroUsize,
+
+    /// The last frame to track [default: the clip's last]
+    #[arg(long, value_name = "FRAME")]
+    end: Option<NonZeroUsize>,
+
+    /// How the rows are printed
+    #[arg(long, default_value = "csv", ignore_case = true)]
+    format: Format,
+
+    /// Draw the boxes into a video (.mp4, .mov, .mkv, .webm, .avi), a .gif, or a folder of PNGs
+    #[arg(long, value_name = "PATH")]
+    render: Option<PathBuf>,
+
+    /// Also draw the search window, the background patch and the response map
+    #[arg(long, requires = "render")]
+    debug: bool,
+
+    /// The rendering's frames a second [default: the video's, or 30 for images]
+    #[arg(long, requires = "render", value_parser = parse_frame_rate)]
+    fps: Option<f64>,
+
+    /// Replace an earlier rendering
+    #[arg(long, requires = "render")]
+    overwrite: bool,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if let Some(end) = args.end {
+        ensure!(args.start <= end, "--start {} is after --end {end}", args.start);
+    }
+    let mut clip = Clip::open(&args.input)?;
+    let frame_rate = args.fps.or(clip.frame_rate()).unwrap_or(DEFAULT_FRAME_RATE);
+    let mut renderer = (args.render.as_deref())
+        .map(|path| Renderer::new(path, &args.input, frame_rate, args.overwrite))
+        .transpose()?;
+
+    let tracked = track(args, &mut clip, renderer.as_mut());
+    // What was drawn before an error is still closed properly, so that it plays.
+    let rendered = renderer.map_or(Ok(()), Renderer::finish);
+    tracked.and(rendered)
+}
+
+fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> Result<()> {
+    let (start, end) = (args.start.get(), args.end.map_or(usize::MAX, NonZeroUsize::get));
+    let progress = progress::frame_counter(clip.frame_count().map(|count| count.min(end)));
+    let mut rows = RowWriter::new(args.format);
+    let rows_share_terminal = io::stdout().is_terminal();
+    let mut trackers = Vec::new();
+
+    for number in 1..=end {
+        progress.inc(1);
+        if number < start && clip.skip()? {
+            continue;
+        }
+        let Some(picture) = clip.next()? else {
+            let (name, frames) = (args.input.display(), number - 1);
+            ensure!(number > start, "{name}: there is no frame {start} in its {frames} frames");
+            break;
+        };
+        let frame = picture.frame().with_context(|| clip.position())?;
+        follow(args, &mut trackers, &frame).with_context(|| clip.position())?;
+
+        if rows_share_terminal {
+            progress.suspend(|| rows.write(number, &trackers))?;
+        } else {
+            rows.write(number, &trackers)?;
+        }
+        if let Some(renderer) = &mut renderer {
+            let mut image = picture.into_rgb()?;
+            draw::annotate(&mut image, &trackers, args.debug)?;
+            renderer.add(number, image)?;
+        }
+    }
+    Ok(())
+}
+
+/// Starts the trackers on the first frame, and updates them on the others.
+fn follow(args: &Args, trackers: &mut Vec<Tracker>, frame: &Frame) -> rcacf::Result<()> {
+    if trackers.is_empty() {
+        let config = args.strategies.apply_to(args.preset).config;
+        for &bbox in &args.boxes {
+            trackers.push(Tracker::init(frame, bbox, &config)?);
+        }
+    } else {
+        for tracker in trackers {
+            tracker.update(frame)?;
+        }
+    }
+    Ok(())
+}
+
+fn parse_box(text: &str) -> Result<BoundingBox> {
+    let numbers: Result<Vec<f32>, _> = text.split(',').map(|field| field.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, width, height]) => Ok(BoundingBox::new(x, y, width, height)),
+        _ => bail!("expected four numbers with commas between them, such as 128,79,64,78"),
+    }
+}
+
+fn parse_frame_rate(text: &str) -> Result<f64> {
+    let rate = text.parse()?;
+    ensure!(FRAME_RATES.contains(&rate), "expected a rate in {FRAME_RATES:?}");
+    Ok(rate)
+}

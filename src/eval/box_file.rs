@@ -1,0 +1,269 @@
+//! Text files with a box or a flag for each frame.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use nalgebra::Point2;
+
+use super::error::{EvalError, Result};
+use crate::BoundingBox;
+
+/// The largest truth or result file, in bytes: some millions of rows.
+pub const MAX_TEXT_BYTES: u64 = 64 << 20;
+
+/// Far outside any frame, and small enough that no area overflows.
+const MAX_COORDINATE: f32 = 1e9;
+
+/// In order of precedence. A row is split on one of them only, so that a decimal comma is an
+/// error and never an extra column.
+const SEPARATORS: [char; 4] = [';', '\t', ',', ' '];
+
+const COLUMN_NAMES: [[&str; 2]; 4] = [["x", "left"], ["y", "top"], ["w", "width"], ["h", "height"]];
+
+type Parsed<T> = std::result::Result<T, String>;
+
+/// How a data set writes its boxes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum BoxFormat {
+    /// `x, y, width, height`, with pixels counted from 1.
+    FromOne,
+    /// `x, y, width, height` or four corners, with pixels counted from 0.
+    FromZero,
+}
+
+impl BoxFormat {
+    fn origin(self) -> f32 {
+        match self {
+            Self::FromOne => 1.0,
+            Self::FromZero => 0.0,
+        }
+    }
+
+    /// One entry for each row: `None` where the row has no size, or holds NaN.
+    pub fn read(self, path: &Path) -> Result<Vec<Option<BoundingBox>>> {
+        self.parse(&read_text(path)?).map_err(|problem| EvalError::content(path, problem))
+    }
+
+    pub fn to_text(self, boxes: &[BoundingBox]) -> String {
+        let row = |bbox: &BoundingBox| {
+            let (x, y) = (bbox.x + self.origin(), bbox.y + self.origin());
+            format!("{x:.3},{y:.3},{:.3},{:.3}\n", bbox.width, bbox.height)
+        };
+        boxes.iter().map(row).collect()
+    }
+
+    fn parse(self, text: &str) -> Parsed<Vec<Option<BoundingBox>>> {
+        let mut boxes = Vec::new();
+        let mut heading = None;
+        for row in rows(text) {
+            if boxes.is_empty() && row.is_heading() {
+                heading = Some(row);
+                continue;
+            }
+            if let Some(heading) = heading.take().filter(|heading| heading.lines_up_with(&row)) {
+                heading.check_column_names()?;
+            }
+            boxes.push(self.parse_row(&row)?);
+        }
+        match heading {
+            Some(heading) => Err(heading.problem("no row of x, y, width, height follows this")),
+            None => Ok(boxes),
+        }
+    }
+
+    fn parse_row(self, row: &Row) -> Parsed<Option<BoundingBox>> {
+        let values = row.numbers()?;
+        let bbox = match values[..] {
+            [x, y, width, height] => {
+                BoundingBox::new(x - self.origin(), y - self.origin(), width, height)
+            }
+            [x1, y1, x2, y2, x3, y3, x4, y4] if self == Self::FromZero => {
+                let corners = [[x1, y1], [x2, y2], [x3, y3], [x4, y4]].map(Point2::from);
+                let least = corners.iter().fold(corners[0], |least, corner| least.inf(corner));
+                let most = corners.iter().fold(corners[0], |most, corner| most.sup(corner));
+                BoundingBox::from_corners(least, most)
+            }
+            _ => {
+                let found = values.len();
+                return Err(row.problem(&format!("{found} numbers, not x, y, width, height")));
+            }
+        };
+        let known = !values.iter().any(|value| value.is_nan());
+        Ok((known && bbox.width > 0.0 && bbox.height > 0.0).then_some(bbox))
+    }
+}
+
+/// All the numbers in a file of whole numbers, however they are spread over its lines.
+pub(super) fn read_whole_numbers(path: &Path) -> Result<Vec<usize>> {
+    let mut numbers = Vec::new();
+    for row in rows(&read_text(path)?) {
+        for field in &row.fields {
+            let refuse = |_| row.problem(&format!("{} is not a whole number", quote(field)));
+            numbers.push(field.parse().map_err(refuse).map_err(|p| EvalError::content(path, p))?);
+        }
+    }
+    Ok(numbers)
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(EvalError::io(path))?;
+    if bytes.len() as u64 > MAX_TEXT_BYTES {
+        let problem = format!("the file is above the limit of {MAX_TEXT_BYTES} bytes");
+        return Err(EvalError::content(path, problem));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// A line that holds something.
+struct Row<'a> {
+    line_number: usize,
+    separator: char,
+    fields: Vec<&'a str>,
+}
+
+fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines).filter_map(|(line_number, line)| {
+        let line = line.trim();
+        let separator = SEPARATORS.into_iter().find(|&c| line.contains(c)).unwrap_or(',');
+        let is_padding = |c: char| c.is_whitespace() || c == '"' || c == ',';
+        let mut fields: Vec<_> =
+            line.split(separator).map(|f| f.trim_matches(is_padding)).collect();
+        if separator.is_whitespace() {
+            fields.retain(|field| !field.is_empty());
+        }
+        fields.truncate(fields.iter().rposition(|field| !field.is_empty())? + 1);
+        Some(Row { line_number, separator, fields })
+    })
+}
+
+impl Row<'_> {
+    /// A title may hold one number, such as a year. A row with more is data, perhaps damaged.
+    fn is_heading(&self) -> bool {
+        self.fields.iter().filter(|field| field.parse::<f32>().is_ok()).count() < 2
+    }
+
+    fn lines_up_with(&self, data: &Self) -> bool {
+        self.separator == data.separator && self.fields.len() == 4 && data.fields.len() == 4
+    }
+
+    /// Refuses corners or centres, whose numbers would pass for boxes.
+    fn check_column_names(&self) -> Parsed<()> {
+        let mut columns = self.fields.iter().zip(COLUMN_NAMES);
+        if columns.all(|(field, names)| names.iter().any(|name| field.eq_ignore_ascii_case(name))) {
+            return Ok(());
+        }
+        let found = quote(&self.fields.join(", "));
+        Err(self.problem(&format!("the columns are {found}, but must be x, y, width, height")))
+    }
+
+    fn numbers(&self) -> Parsed<Vec<f32>> {
+        let number = |field: &&str| match field.parse::<f32>() {
+            Ok(value) if value.abs() > MAX_COORDINATE => {
+                Err(self.problem(&format!("{} is too large for a coordinate", quote(field))))
+            }
+            Ok(value) => Ok(value),
+            Err(_) => Err(self.problem(&format!(
+                "{} is not a number such as 12.5 (write NaN where there is no box)",
+                quote(field)
+            ))),
+        };
+        self.fields.iter().map(number).collect()
+    }
+
+    fn problem(&self, problem: &str) -> String {
+        format!("line {}: {problem}", self.line_number)
+    }
+}
+
+/// The start of a user's text, with control characters escaped.
+fn quote(text: &str) -> String {
+    format!("{:?}", text.chars().take(40).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn rows_without_a_size_or_with_nan_are_absent() {
+        let boxes = BoxFormat::FromOne.parse("0,-3,4,5\n0 0 0 0\nNaN,2,3,4\n1,2,-3,4").unwrap();
+        assert_eq!(boxes, [Some(BoundingBox::new(-1.0, -4.0, 4.0, 5.0)), None, None, None]);
+    }
+
+    #[test]
+    fn a_polygon_becomes_the_upright_box_around_it() {
+        let boxes = BoxFormat::FromZero.parse("5,1,9,4,6,8,2,5\n5,1,9,4,6,nan,2,5").unwrap();
+        assert_eq!(boxes, [Some(BoundingBox::new(2.0, 1.0, 7.0, 7.0)), None]);
+    }
+
+    #[test]
+    fn ambiguous_or_damaged_rows_are_refused_by_line_and_value() {
+        for (text, expected) in [
+            ("1,2,3,4\r\n\r\n1,2,n/a,4", "line 3: \"n/a\""),
+            ("1,2,3,4\n1,5\t2,5\t3,5\t4,5", "line 2: \"1,5\""),
+            ("1,5,2,5,3,5,4,5", "line 1: 8 numbers"),
+            ("1,,3,4,5", "line 1: \"\""),
+            ("1,2,3,", "line 1: 3 numbers"),
+            ("about 1,2,3,4\n1,2,3,4", "line 1: \"about 1\""),
+            ("1,2,inf,4", "line 1: \"inf\" is too large"),
+            ("x1,y1,x2,y2\n1,2,3,4", "line 1: the columns are \"x1, y1, x2, y2\""),
+            ("Not found", "line 1: no row"),
+        ] {
+            let problem = BoxFormat::FromOne.parse(text).unwrap_err();
+            assert!(problem.starts_with(expected), "{text:?} gave {problem:?}");
+        }
+    }
+
+    fn boxes() -> impl Strategy<Value = Vec<BoundingBox>> {
+        // Eighths are exact in binary and in three decimals.
+        let eighths = |range: std::ops::Range<i16>| range.prop_map(|n| f32::from(n) / 8.0);
+        let sides = (eighths(-800..8000), eighths(-800..8000), eighths(1..4000), eighths(1..4000));
+        prop::collection::vec(sides.prop_map(|(x, y, w, h)| BoundingBox::new(x, y, w, h)), 1..20)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn written_boxes_read_back_however_they_are_saved(
+            boxes in boxes(),
+            format in select(&[BoxFormat::FromOne, BoxFormat::FromZero]),
+            separator in select(&[",", ", ", "\t", ",\t", " ", "   ", ";", "\",\""]),
+            line_end in select(&["\n", "\r\n", "\r", "\n \n", "\t\n", "\n,,,\n"]),
+            title in select(&["", "Boxes of 2015\n\n", "X,Y,Width,Height\n", "sep=;\n"]),
+        ) {
+            let rows = format.to_text(&boxes).replace(',', separator).replace('\n', line_end);
+            let expected = boxes.into_iter().map(Some).collect();
+            prop_assert_eq!(format.parse(&format!("{title}{rows}")), Ok(expected));
+        }
+
+        #[test]
+        fn any_text_gives_finite_boxes_or_names_a_line(
+            fields in prop::collection::vec(
+                select(&["1", "-2.5", "7e3", "0", "nan", "inf", "1e38", "", "é", "4\n5"]),
+                0..12,
+            ),
+            separator in select(&[",", ";", " ", "\t"]),
+        ) {
+            match BoxFormat::FromZero.parse(&fields.join(separator)) {
+                Ok(boxes) => for bbox in boxes.iter().flatten() {
+                    prop_assert!(bbox.area() > 0.0 && (bbox.area() + bbox.x + bbox.y).is_finite());
+                },
+                Err(problem) => prop_assert!(problem.starts_with("line ")),
+            }
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The folder layouts of OTB, Temple Color, VOT, GOT-10k and LaSOT.
+
+use std::path::{Path, PathBuf};
+
+use super::Target;
+use super::box_file::{BoxFormat, read_whole_numbers};
+use super::error::{EvalError, Result};
+use super::images::{frame_number, list_folder, list_images, lowercase_name};
+use super::otb::Entry;
+
+/// LaSOT needs two levels, and an unpacked archive often adds one.
+const MAX_DEPTH: usize = 3;
+
+const FRAME_FOLDERS: [&str; 2] = ["img", "color"];
+const ABSENCE_FILES: [&str; 3] = ["absence.label", "full_occlusion.txt", "out_of_view.txt"];
+
+/// All the targets in `folder` or up to three levels below it, in natural order of their names.
+///
+/// A sequence's folder is known by its truth file:
+///
+/// | Truth | Data set | Also read |
+/// |---|---|---|
+/// | `groundtruth_rect.txt`, or `.1.txt` and `.2.txt` | OTB | the ranges in [`otb`](super::otb) |
+/// | `NAME_gt.txt` | Temple Color | `NAME_frames.txt` |
+/// | `groundtruth.txt` | VOT, GOT-10k, LaSOT | `absence.label`, `full_occlusion.txt`, `out_of_view.txt` |
+///
+/// Its frames are in `img`, in `color`, or beside the truth. It is an error if there is no target,
+/// if two have one name, or if a sequence's frames and rows do not pair up.
+pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
+    let folder = folder.as_ref();
+    let mut targets = Vec::new();
+    collect_targets(folder, MAX_DEPTH, &mut targets)?;
+    if targets.is_empty() {
+        let problem = "no folder here holds groundtruth_rect.txt, groundtruth.txt or NAME_gt.txt";
+        return Err(EvalError::content(folder, problem));
+    }
+    let key = |target: &Target| target.name.to_lowercase();
+    targets.sort_by(|a, b| alphanumeric_sort::compare_str(key(a), key(b)));
+    if let Some([a, b]) = targets.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
+        let (name, first, second) = (&a.name, a.frames[0].display(), b.frames[0].display());
+        let problem = format!("two targets are named {name}: see {first} and {second}");
+        return Err(EvalError::content(folder, problem));
+    }
+    Ok(targets)
+}
+
+fn collect_targets(folder: &Path, depth_left: usize, targets: &mut Vec<Target>) -> Result<()> {
+    let sequence = Sequence { folder, entries: list_folder(folder)? };
+    let found = sequence.targets()?;
+    if !found.is_empty() {
+        targets.extend(found);
+    } else if sequence.frame_folder().is_some() {
+        return Err(EvalError::content(folder, "the folder holds frames, but no truth with rows"));
+    } else if depth_left > 0 {
+        for entry in sequence.entries.iter().filter(|entry| entry.is_dir()) {
+            collect_targets(entry, depth_left - 1, targets)?;
+        }
+    }
+    Ok(())
+}
+
+/// What a truth file's name says of its data set.
+enum Layout {
+    /// With the target's number where the folder holds several.
+    Otb(Option<u32>),
+    TempleColor,
+    /// VOT, GOT-10k and LaSOT.
+    Vot,
+}
+
+impl Layout {
+    fn of(truth_file: &Path) -> Option<Self> {
+        match lowercase_name(truth_file).strip_suffix(".txt")? {
+            "groundtruth" => Some(Self::Vot),
+            "groundtruth_rect" => Some(Self::Otb(None)),
+            stem if stem.ends_with("_gt") => Some(Self::TempleColor),
+            stem => Some(Self::Otb(Some(stem.strip_prefix("groundtruth_rect.")?.parse().ok()?))),
+        }
+    }
+}
+
+/// A folder that may be a sequence.
+struct Sequence<'a> {
+    folder: &'a Path,
+    entries: Vec<PathBuf>,
+}
+
+impl Sequence<'_> {
+    fn targets(&self) -> Result<Vec<Target>> {
+        let truth_files = self.entries.iter().filter_map(|path| Some((path, Layout::of(path)?)));
+        truth_files.filter_map(|(path, layout)| self.target(path, layout).transpose()).collect()
+    }
+
+    fn target(&self, truth_file: &Path, layout: Layout) -> Result<Option<Target>> {
+        let box_format = match layout {
+            Layout::Otb(_) | Layout::TempleColor => BoxFormat::FromOne,
+            Layout::Vot => BoxFormat::FromZero,
+        };
+        let truth = box_format.read(truth_file)?;
+        let name = match layout {
+            // OTB ships an empty file for Human4's first target.
+            Layout::Otb(Some(_)) if truth.is_empty() => return Ok(None),
+            Layout::Otb(Some(number)) => format!("{}-{number}", self.name()?),
+            _ => self.name()?,
+        };
+        let frames = list_images(self.frame_folder().unwrap_or(self.folder))?;
+        let mut target =
+            Target { name, frames, truth, box_format, otb_entry: None, alterations: Vec::new() };
+        match layout {
+            Layout::Otb(_) => cut_to_otb_range(&mut target),
+            Layout::TempleColor => self.cut_to_listed_range(&mut target)?,
+            Layout::Vot => self.mark_absences(&mut target)?,
+        }
+
+        let (rows, frames) = (target.truth.len(), target.frames.len());
+        if rows != frames {
+            let problem = format!("{rows} rows of truth, but {frames} frames");
+            return Err(EvalError::content(truth_file, problem));
+        }
+        if !matches!(target.truth.first(), Some(Some(_))) {
+            return Err(EvalError::content(truth_file, "the first row has no box to start from"));
+        }
+        Ok(Some(target))
+    }
+
+    fn name(&self) -> Result<String> {
+        // `.` and `..` have no name of their own.
+        let resolved = self.folder.canonicalize().map_err(EvalError::io(self.folder))?;
+        let name = self.folder.file_name().or(resolved.file_name()).unwrap_or_default();
+        Ok(name.to_string_lossy().into_owned())
+    }
+
+    fn frame_folder(&self) -> Option<&Path> {
+        self.entries_named(|name| FRAME_FOLDERS.contains(&name)).next()
+    }
+
+    fn entries_named(&self, matches: impl Fn(&str) -> bool) -> impl Iterator<Item = &Path> {
+        self.entries.iter().filter(move |path| matches(&lowercase_name(path))).map(PathBuf::as_path)
+    }
+
+    fn cut_to_listed_range(&self, target: &mut Target) -> Result<()> {
+        if let Some(path) = self.entries_named(|name| name.ends_with("_frames.txt")).next() {
+            let [first, last] = read_whole_numbers(path)?[..] else {
+                return Err(EvalError::content(
+                    path,
+                    "expected the first and last frame's numbers",
+                ));
+            };
+            keep_frames(target, first, last);
+        }
+        Ok(())
+    }
+
+    fn mark_absences(&self, target: &mut Target) -> Result<()> {
+        for path in self.entries_named(|name| ABSENCE_FILES.contains(&name)) {
+            let flags = read_whole_numbers(path)?;
+            if flags.len() != target.truth.len() {
+                let (flags, rows) = (flags.len(), target.truth.len());
+                return Err(EvalError::content(path, format!("{flags} flags, but {rows} rows")));
+            }
+            for (bbox, absent) in target.truth.iter_mut().zip(flags) {
+                bbox.take_if(|_| absent != 0);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Drops the rows and images that OTB ships but does not score.
+fn cut_to_otb_range(target: &mut Target) {
+    let Some(entry) = Entry::find(&target.name) else { return };
+    let unscored_rows = entry.first_frame - entry.first_annotated;
+    if target.truth.len() == unscored_rows + entry.frame_count() {
+        target.truth.drain(..unscored_rows);
+    }
+    if target.truth.len() == entry.frame_count() {
+        keep_frames(target, entry.first_frame, entry.last_frame);
+        target.name = entry.name.to_owned();
+        target.otb_entry = Some(entry);
+    }
+}
+
+/// Leaves alone a copy that is already cut, since it may have been numbered anew.
+fn keep_frames(target: &mut Target, first: usize, last: usize) {
+    if target.frames.len() > target.truth.len() {
+        target
+            .frames
+            .retain(|path| frame_number(path).is_some_and(|n| (first..=last).contains(&n)));
+    }
+}

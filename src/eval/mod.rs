@@ -1,0 +1,44 @@
+//! Scores trackers on annotated footage, as the Object Tracking Benchmark (OTB) does.
+//!
+//! [`find_targets`] reads a data set, [`run`] follows its targets with any number of labelled
+//! configs, and an [`Outcome`] holds each one's boxes and scores.
+//!
+//! ```no_run
+//! use rcacf::Config;
+//! use rcacf::eval::{self, Contender, Protocol};
+//!
+//! let targets = eval::find_targets("OTB100")?;
+//! let contenders =
+//!     [Contender::new("default", Config::default()), Contender::new("fast", Config::fast())];
+//! for outcome in eval::run(&targets, &contenders, Protocol::Jitter(5), || ())? {
+//!     if let Some(summary) = outcome.summary(|_| true) {
+//!         println!("{}: AUC {:.3}", outcome.label, summary.curves.figures().auc);
+//!     }
+//! }
+//! # Ok::<(), eval::EvalError>(())
+//! ```
+
+mod alteration;
+mod box_file;
+mod dataset;
+mod error;
+mod images;
+pub mod otb;
+mod outcome;
+mod protocol;
+mod results;
+mod runner;
+mod score;
+mod target;
+
+pub use alteration::Alteration;
+pub use box_file::MAX_TEXT_BYTES;
+pub use dataset::find_targets;
+pub use error::EvalError;
+pub use images::{MAX_IMAGE_BYTES, list_images, read_image};
+pub use outcome::{Outcome, Run, StatusCounts, StatusReport, Summary, TargetOutcome};
+pub use protocol::{MAX_JITTER_RUNS, Protocol, Start};
+pub use results::{read_results, write_results};
+pub use runner::{Contender, run};
+pub use score::{Curves, Figures};
+pub use target::Target;

@@ -1,0 +1,166 @@
+//! What a tracker did on a list of targets, and its scores.
+
+use std::time::Duration;
+
+use super::{Curves, Figures, Protocol, Target};
+use crate::{BoundingBox, Status};
+
+/// One pass of one tracker over a target.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    /// The index of the frame on which it began.
+    pub first_frame: usize,
+    /// A box for each frame from there on, the start box first.
+    pub boxes: Vec<BoundingBox>,
+    /// A status for each update, so for each box but the first. Result files have none.
+    pub statuses: Vec<Status>,
+    /// The time spent in those updates.
+    pub update_time: Duration,
+}
+
+impl Run {
+    /// The true box and the run's box on each frame that shows the target. As in OTB's toolkit,
+    /// the first frame counts, and with the true box.
+    pub fn scored_pairs(&self, target: &Target) -> Vec<(BoundingBox, BoundingBox)> {
+        let frames = target.truth.iter().skip(self.first_frame).zip(&self.boxes).enumerate();
+        frames
+            .filter_map(|(index, (truth, &bbox))| {
+                truth.map(|truth| (truth, if index == 0 { truth } else { bbox }))
+            })
+            .collect()
+    }
+}
+
+/// A tracker's runs on one target.
+#[derive(Clone, Debug)]
+pub struct TargetOutcome<'a> {
+    /// The target.
+    pub target: &'a Target,
+    /// The runs, in the order of [`Protocol::starts`].
+    pub runs: Vec<Run>,
+    /// The scores of all their frames, pooled.
+    pub curves: Curves,
+}
+
+impl<'a> TargetOutcome<'a> {
+    /// Scores the runs of any tracker.
+    pub fn new(target: &'a Target, runs: Vec<Run>) -> Self {
+        let curves = Curves::of(runs.iter().flat_map(|run| run.scored_pairs(target)));
+        Self { target, runs, curves }
+    }
+}
+
+/// A tracker's runs on all targets.
+#[derive(Clone, Debug)]
+pub struct Outcome<'a> {
+    /// The tracker's name in reports.
+    pub label: String,
+    /// How the runs were started.
+    pub protocol: Protocol,
+    /// The runs on each target, in the order in which the targets were given.
+    pub targets: Vec<TargetOutcome<'a>>,
+}
+
+/// A tracker's scores on a group of targets.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many targets the group has.
+    pub target_count: usize,
+    /// The unweighted mean of their curves.
+    pub curves: Curves,
+    /// Under [`Protocol::Jitter`], how the group's figures vary from one start box to the next:
+    /// their sample standard deviation.
+    pub spread: Option<Figures>,
+    /// Updates over the time spent in them. Result files have no speed.
+    pub frames_per_second: Option<f64>,
+}
+
+impl Outcome<'_> {
+    /// The scores on the targets that `include` accepts, or `None` if it accepts none.
+    pub fn summary(&self, include: impl Fn(&Target) -> bool) -> Option<Summary> {
+        self.summarize(self.targets.iter().filter(|outcome| include(outcome.target)).collect())
+    }
+
+    /// The scores on the first, third, … target, and on the second, fourth, … A gain that shows on
+    /// one half only is probably chance.
+    pub fn halves(&self) -> [Option<Summary>; 2] {
+        [0, 1].map(|half| self.summarize(self.targets.iter().skip(half).step_by(2).collect()))
+    }
+
+    /// What the tracker said of its boxes, beside how good they were, over all runs.
+    pub fn status_report(&self) -> StatusReport {
+        let mut report = StatusReport::default();
+        for TargetOutcome { target, runs, .. } in &self.targets {
+            for run in runs {
+                let frames = target.truth.iter().skip(run.first_frame).zip(&run.boxes);
+                for ((truth, bbox), &status) in frames.skip(1).zip(&run.statuses) {
+                    match truth.map(|truth| truth.iou(bbox)) {
+                        None => report.absent.add(status),
+                        Some(0.0) => report.off_target.add(status),
+                        Some(overlap) if overlap > 0.5 => report.on_target.add(status),
+                        Some(_) => {}
+                    }
+                }
+            }
+        }
+        report
+    }
+
+    fn summarize(&self, group: Vec<&TargetOutcome>) -> Option<Summary> {
+        let runs = group.iter().flat_map(|outcome| &outcome.runs);
+        let updates: usize = runs.clone().map(|run| run.statuses.len()).sum();
+        let time: Duration = runs.map(|run| run.update_time).sum();
+        let figures_of_run = |index: usize| {
+            let curves: Vec<_> = (group.iter())
+                .filter_map(|outcome| Some(outcome.runs.get(index)?.scored_pairs(outcome.target)))
+                .map(Curves::of)
+                .collect();
+            Curves::mean(&curves).figures()
+        };
+        let repeats = if let Protocol::Jitter(runs) = self.protocol { runs } else { 0 };
+        (!group.is_empty()).then(|| Summary {
+            target_count: group.len(),
+            curves: Curves::mean(group.iter().map(|outcome| &outcome.curves)),
+            spread: Figures::spread(&(0..repeats).map(figures_of_run).collect::<Vec<_>>()),
+            frames_per_second: (!time.is_zero()).then(|| updates as f64 / time.as_secs_f64()),
+        })
+    }
+}
+
+/// The statuses of three kinds of frame. A run's first frame is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StatusReport {
+    /// Frames with an IoU above 0.5.
+    pub on_target: StatusCounts,
+    /// Frames whose box does not touch the true one.
+    pub off_target: StatusCounts,
+    /// Frames on which the truth has no box.
+    pub absent: StatusCounts,
+}
+
+/// How many frames had each [`Status`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StatusCounts {
+    /// Frames that said [`Status::Tracking`].
+    pub tracking: usize,
+    /// Frames that said [`Status::Uncertain`].
+    pub uncertain: usize,
+    /// Frames that said [`Status::Lost`].
+    pub lost: usize,
+}
+
+impl StatusCounts {
+    /// All frames counted.
+    pub fn total(&self) -> usize {
+        self.tracking + self.uncertain + self.lost
+    }
+
+    fn add(&mut self, status: Status) {
+        match status {
+            Status::Tracking => self.tracking += 1,
+            Status::Uncertain => self.uncertain += 1,
+            Status::Lost => self.lost += 1,
+        }
+    }
+}
