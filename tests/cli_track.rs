@@ -1,0 +1,227 @@
+//! `rcacf track` on folders and Y4M streams, which need no ffmpeg.
+#![cfg(feature = "cli")]
+
+mod footage;
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::Stdio;
+
+use footage::command::{Ended, Run, rcacf, track};
+use footage::{HEIGHT, WIDTH, assert_holds, write, write_frames};
+use image::codecs::gif::GifDecoder;
+use image::{AnimationDecoder, Rgb};
+use tempfile::{TempDir, tempdir};
+
+/// A folder that holds the folder `clip`.
+fn with_clip(frame_count: u32) -> TempDir {
+    let root = tempdir().unwrap();
+    write_frames(&root.path().join("clip"), frame_count);
+    root
+}
+
+/// The generated clip as Y4M, without colour.
+fn y4m(frame_count: u32, colorspace: &str, chroma_len: u32, bit_depth: u32) -> Vec<u8> {
+    let mut stream = format!("YUV4MPEG2 W{WIDTH} H{HEIGHT} F25:1 C{colorspace}\n").into_bytes();
+    for index in 0..frame_count {
+        stream.extend(b"FRAME\n");
+        let luma = image::imageops::grayscale(&footage::frame(index)).into_raw();
+        for sample in luma.into_iter().chain(vec![128; 2 * chroma_len as usize]) {
+            let bytes = (u16::from(sample) << (bit_depth - 8)).to_le_bytes();
+            stream.extend(&bytes[..bit_depth.div_ceil(8) as usize]);
+        }
+    }
+    stream
+}
+
+fn track_stream(stream: &[u8]) -> Ended {
+    let root = tempdir().unwrap();
+    write(root.path().join("stream"), stream);
+    track(root.path(), "-", &[]).stdin(File::open(root.path().join("stream")).unwrap()).run()
+}
+
+#[test]
+fn a_folder_gives_a_row_for_each_frame_and_no_progress_in_a_pipe() {
+    let root = with_clip(12);
+    for preset in ["default", "fast", "paper"] {
+        let ended =
+            track(root.path(), "clip", &["--preset", preset]).run().succeeds().follows(1..=12);
+        assert_holds(
+            ended.stdout,
+            "frame,x,y,width,height,confidence,status\n1,30.0,40.0,24.0,24.0,",
+        );
+    }
+}
+
+#[test]
+fn each_setting_reaches_the_tracker() {
+    let root = with_clip(8);
+    let mut seen = Vec::new();
+    for [option, value] in [
+        ["--restoration", "wiener"],
+        ["--restoration", "cls"],
+        ["--restoration", "ridge"],
+        ["--selector", "all"],
+        ["--selector", "none"],
+    ] {
+        let ended = track(root.path(), "clip", &["--preset", "paper", option, value]).run();
+        let rows = ended.succeeds().follows(1..=8).stdout;
+        assert!(!seen.contains(&rows), "{option} {value} changed nothing");
+        seen.push(rows);
+    }
+}
+
+#[test]
+fn several_boxes_add_a_target_column_in_either_format() {
+    let root = with_clip(2);
+    let run =
+        |format| track(root.path(), "clip", &["--box", "-5,60,30,30", "--format", format]).run();
+    assert_holds(run("csv").succeeds().stdout, "frame,target,x,");
+    let lines = run("jsonl").succeeds().stdout;
+    let rows: Vec<serde_json::Value> = lines.lines().map(|line| line.parse().unwrap()).collect();
+    let keys = rows.iter().map(|row| [&row["frame"], &row["target"]].map(|n| n.as_u64().unwrap()));
+    assert_eq!(Vec::from_iter(keys), [[1, 1], [1, 2], [2, 1], [2, 2]]);
+    assert_eq!((&rows[1]["x"], &rows[2]["status"]), (&(-5.0).into(), &"tracking".into()));
+}
+
+#[test]
+fn a_frame_range_keeps_the_clips_numbers() {
+    let root = with_clip(9);
+    let run = |start, end| {
+        rcacf(root.path(), &["track", "clip", "--box=36,43,24,24", "--start", start, "--end", end])
+            .run()
+    };
+    run("4", "7").succeeds().follows(4..=7);
+    run("4", "99").succeeds().follows(4..=9);
+    run("10", "99").fails_with(&["clip: there is no frame 10 in its 9 frames"]);
+    run("20", "99").fails_with(&["clip: there is no frame 20 in its 9 frames"]);
+    run("5", "4").fails_with(&["--start 5 is after --end 4"]);
+}
+
+#[test]
+fn bad_boxes_and_missing_inputs_are_named() {
+    let root = with_clip(1);
+    let run = |input, bbox| rcacf(root.path(), &["track", input, "--box", bbox]).run();
+    run("clip", "1,2,3").fails_with(&["1,2,3", "four numbers"]);
+    run("clip", "1,2,nan,4").fails_with(&["(1, 2, NaN, 4)"]);
+    run("clip", "500,2,30,40").fails_with(&["0001.png", "outside the 160 x 120 frame"]);
+    run("nothing.mp4", "1,2,30,40").fails_with(&["nothing.mp4: ", "os error 2"]);
+    run(".", "1,2,30,40").fails_with(&["holds no images"]);
+}
+
+#[test]
+fn a_bad_frame_is_named_and_the_rows_before_it_are_kept() {
+    let root = with_clip(3);
+    let path = root.path().join("clip/0004.jpg");
+    footage::frame(3).save(&path).unwrap();
+    let jpeg = fs::read(&path).unwrap();
+    for (content, cause) in [
+        (&jpeg[..jpeg.len() * 2 / 3], "cannot decode the image"),
+        (b"not an image", "cannot decode the image"),
+        (b"P5 30000 90000 255 ", "30000 x 90000 pixels"),
+        (b"P5 2 1 255 ab", "the frame is 2 x 1 pixels, but tracking began on 160 x 120"),
+    ] {
+        write(&path, content);
+        track(root.path(), "clip", &[]).run().fails_with(&["0004.jpg", cause]).follows(1..=3);
+    }
+}
+
+#[test]
+fn y4m_gives_one_track_at_any_subsampling_and_depth() {
+    let pixels = WIDTH * HEIGHT;
+    let expected = track_stream(&y4m(6, "420jpeg", pixels / 4, 8)).succeeds().follows(1..=6).stdout;
+    for (colorspace, chroma_len, bit_depth) in
+        [("mono", 0, 8), ("422", pixels / 2, 8), ("444", pixels, 8), ("420p10", pixels / 4, 10)]
+    {
+        let ended = track_stream(&y4m(6, colorspace, chroma_len, bit_depth)).succeeds();
+        assert_eq!(ended.stdout, expected, "{colorspace}");
+    }
+}
+
+#[test]
+fn a_cut_or_absurd_stream_is_refused() {
+    let stream = y4m(4, "mono", 0, 8);
+    let cut = track_stream(&stream[..stream.len() - 1]);
+    cut.fails_with(&["standard input: frame 4: the stream is cut short"]).follows(1..=3);
+    track_stream(b"YUV4MPEG2 W90000 H2\n").fails_with(&["90000 x 2 pixels"]);
+    track_stream(b"YUV4MPEG2 W99999999999 H99999999999\n").fails_with(&["limit"]);
+    track_stream(b"YUV4MPEG2 W8 H8 C411\n").fails_with(&["-pix_fmt yuv420p"]);
+    track_stream(b"1,2,3,4\n").fails_with(&["not valid Y4M"]);
+}
+
+#[test]
+fn rows_come_before_the_stream_ends_and_a_closed_pipe_ends_quietly() {
+    let mut command = track(Path::new("."), "-", &[]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let (one, two) = (y4m(1, "mono", 0, 8), y4m(2, "mono", 0, 8));
+    let mut stdin = child.stdin.take().unwrap();
+    stdin.write_all(&one).unwrap();
+    let row = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert_holds(row, "1,30.0,40.0");
+
+    stdin.write_all(&two[one.len()..]).unwrap();
+    drop(stdin);
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn a_missing_ffmpeg_is_named() {
+    let root = with_clip(1);
+    write(root.path().join("clip.mp4"), "");
+    let run = |input, options| track(root.path(), input, options).env("PATH", root.path()).run();
+    run("clip.mp4", &[]).fails_with(&["clip.mp4", "need ffmpeg"]);
+    run("clip", &["--render", "out.mp4"]).fails_with(&["out.mp4", "need ffmpeg"]);
+}
+
+#[test]
+fn rendered_boxes_are_coloured_by_status() {
+    let root = with_clip(6);
+    for number in 7..=14 {
+        let blank = image::RgbImage::from_pixel(WIDTH, HEIGHT, Rgb([60; 3]));
+        blank.save(root.path().join(format!("clip/{number:04}.png"))).unwrap();
+    }
+    track(root.path(), "clip", &["--render", "plain"]).run().succeeds();
+    track(root.path(), "clip", &["--render", "debug", "--debug"]).run().succeeds();
+    let shows = |name: &str, color| {
+        image::open(root.path().join(name)).unwrap().into_rgb8().pixels().any(|p| p.0 == color)
+    };
+    let (green, red, blue) = ([0, 230, 60], [255, 30, 30], [40, 140, 255]);
+    assert_eq!(
+        [green, red, blue].map(|c| shows("plain/rcacf-000005.png", c)),
+        [true, false, false]
+    );
+    assert_eq!([green, red].map(|c| shows("plain/rcacf-000014.png", c)), [false, true]);
+    assert!(shows("debug/rcacf-000005.png", blue));
+}
+
+#[test]
+fn a_gif_keeps_the_frames_before_an_error() {
+    let root = with_clip(3);
+    write(root.path().join("clip/0004.png"), "");
+    track(root.path(), "clip", &["--render", "out.GIF", "--fps", "10"]).run().fails_with(&["0004"]);
+    let gif = GifDecoder::new(BufReader::new(File::open(root.path().join("out.GIF")).unwrap()));
+    let delays = gif.unwrap().into_frames().map(|frame| frame.unwrap().delay().numer_denom_ms());
+    assert_eq!(Vec::from_iter(delays), [(100, 1); 3]);
+}
+
+#[test]
+fn nothing_is_overwritten_unasked_and_an_input_never() {
+    let root = with_clip(3);
+    let run = |options| track(root.path(), "clip", options).run();
+    write(root.path().join("out.gif"), "precious");
+    run(&["--render", "out.gif"]).fails_with(&["out.gif", "--overwrite"]);
+    run(&["--render", "out.gif", "--overwrite", "--box", "0,0,0,0"]).fails_with(&["the box"]);
+    assert_eq!(fs::read(root.path().join("out.gif")).unwrap(), b"precious");
+    run(&["--render", "clip/../clip", "--overwrite"]).fails_with(&["it is the input"]);
+    run(&["--render", "out.txt"]).fails_with(&["use gif, mp4"]);
+
+    write(root.path().join("out/0001.png"), "precious");
+    run(&["--render", "out"]).succeeds();
+    run(&["--render", "out"]).fails_with(&["--overwrite"]);
+    run(&["--render", "out", "--overwrite", "--end", "1"]).succeeds();
+    let left = rcacf::eval::list_images(root.path().join("out")).unwrap();
+    assert_eq!(left, ["0001.png", "rcacf-000001.png"].map(|n| root.path().join("out").join(n)));
+}

@@ -1,0 +1,194 @@
+//! Data sets, as they are shipped, are read into the right frames and boxes.
+#![cfg(feature = "eval")]
+
+mod footage;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use footage::{assert_holds, write};
+use rcacf::BoundingBox;
+use rcacf::eval::otb::{Attribute, Subset};
+use rcacf::eval::{MAX_TEXT_BYTES, Target, find_targets, list_images, read_image};
+use tempfile::tempdir;
+
+/// Empty files serve, since finding targets decodes nothing.
+fn touch_frames(folder: impl AsRef<Path>, numbers: RangeInclusive<usize>) {
+    numbers.for_each(|number| write(folder.as_ref().join(format!("{number:04}.jpg")), ""));
+}
+
+/// Rows whose x is their number.
+fn numbered_rows(numbers: RangeInclusive<usize>) -> String {
+    numbers.map(|number| format!("{number}\t5\t10\t20\r\n")).collect()
+}
+
+fn otb_sequence(folder: &Path, frames: RangeInclusive<usize>, rows: RangeInclusive<usize>) {
+    touch_frames(folder.join("img"), frames);
+    write(folder.join("groundtruth_rect.txt"), numbered_rows(rows));
+}
+
+/// The name, the first frame's file, the number of frames, and the first box's x.
+fn outline(target: &Target) -> (&str, &str, usize, f32) {
+    let first = target.frames()[0].file_name().unwrap().to_str().unwrap();
+    (target.name(), first, target.frames().len(), target.truth()[0].unwrap().x)
+}
+
+#[test]
+fn the_official_otb_download_is_cut_to_its_scored_frames() {
+    let root = tempdir().unwrap();
+    let folder = |name| root.path().join(name);
+    otb_sequence(&folder("David"), 1..=770, 300..=770);
+    otb_sequence(&folder("Tiger1"), 1..=354, 1..=354);
+    otb_sequence(&folder("Football1"), 1..=81, 1..=74);
+    otb_sequence(&folder("BlurCar3"), 3..=359, 3..=359);
+    otb_sequence(&folder("__MACOSX/David"), 1..=2, 1..=1);
+    touch_frames(folder("Human4/img"), 1..=667);
+    write(folder("Human4/groundtruth_rect.1.txt"), "");
+    write(folder("Human4/groundtruth_rect.2.txt"), numbered_rows(1..=667));
+    touch_frames(folder("Jogging/img"), 1..=307);
+    write(folder("Jogging/groundtruth_rect.1.txt"), numbered_rows(1..=307));
+    write(folder("Jogging/groundtruth_rect.2.txt"), numbered_rows(11..=317));
+
+    let targets = find_targets(root.path()).unwrap();
+    let expected = [
+        ("BlurCar3", "0003.jpg", 357, 2.0),
+        ("David", "0300.jpg", 471, 299.0),
+        ("Football1", "0001.jpg", 74, 0.0),
+        ("Human4-2", "0001.jpg", 667, 0.0),
+        ("Jogging-1", "0001.jpg", 307, 0.0),
+        ("Jogging-2", "0001.jpg", 307, 10.0),
+        ("Tiger1", "0006.jpg", 349, 5.0),
+    ];
+    assert_eq!(Vec::from_iter(targets.iter().map(outline)), expected);
+    assert_eq!(Subset::Otb100.missing_from(&targets).len(), 93);
+    assert!(targets[3].is_named("human4") && targets[5].is_named("Jogging.2"));
+    assert!(Attribute::Occlusion.applies_to(&targets[1]));
+    assert!(!Attribute::Occlusion.applies_to(&targets[0]));
+}
+
+#[test]
+fn a_copy_that_is_already_cut_is_not_cut_again() {
+    let root = tempdir().unwrap();
+    otb_sequence(&root.path().join("david"), 1..=471, 300..=770);
+    otb_sequence(&root.path().join("Tiger1"), 1..=349, 6..=354);
+    let targets = find_targets(root.path()).unwrap();
+    let expected = [("David", "0001.jpg", 471, 299.0), ("Tiger1", "0001.jpg", 349, 5.0)];
+    assert_eq!(Vec::from_iter(targets.iter().map(outline)), expected);
+}
+
+#[test]
+fn part_of_a_sequence_does_not_count_towards_a_subset() {
+    let root = tempdir().unwrap();
+    otb_sequence(&root.path().join("Deer"), 1..=70, 1..=70);
+    let targets = find_targets(root.path()).unwrap();
+    assert!(Subset::Tb50.missing_from(&targets).contains(&"Deer"));
+    let sizes = [Subset::Otb2013, Subset::Tb50, Subset::Otb100].map(|set| set.entries().count());
+    assert_eq!(sizes, [51, 50, 100]);
+}
+
+#[test]
+fn the_other_layouts_are_read_with_their_ranges_and_absences() {
+    let root = tempdir().unwrap();
+    let path = |name| root.path().join(name);
+    touch_frames(path("vot/color"), 1..=3);
+    write(path("vot/groundtruth.txt"), "5,1,9,4,6,8,2,5\nnan,nan,nan,nan\n1,2,3,4");
+    touch_frames(path("got"), 1..=3);
+    write(path("got/groundtruth.txt"), numbered_rows(1..=3));
+    write(path("got/absence.label"), "0\n0\n1\n");
+    touch_frames(path("cat/cat-1/img"), 1..=3);
+    write(path("cat/cat-1/groundtruth.txt"), numbered_rows(1..=3));
+    write(path("cat/cat-1/full_occlusion.txt"), "0,1,0");
+    write(path("cat/cat-1/out_of_view.txt"), "0,0,1");
+    touch_frames(path("Temple/img"), 1..=9);
+    write(path("Temple/Temple_gt.txt"), numbered_rows(4..=6));
+    write(path("Temple/Temple_frames.txt"), "4,6");
+
+    let targets = find_targets(root.path()).unwrap();
+    let expected = [
+        ("cat-1", "0001.jpg", 3, 1.0),
+        ("got", "0001.jpg", 3, 1.0),
+        ("Temple", "0004.jpg", 3, 3.0),
+        ("vot", "0001.jpg", 3, 2.0),
+    ];
+    assert_eq!(Vec::from_iter(targets.iter().map(outline)), expected);
+    let present = targets.iter().map(|t| Vec::from_iter(t.truth().iter().map(Option::is_some)));
+    let expected = [[true, false, false], [true, true, false], [true; 3], [true, false, true]];
+    assert_eq!(Vec::from_iter(present), expected);
+}
+
+#[test]
+fn truth_saved_on_windows_gives_the_same_box() {
+    let root = tempdir().unwrap();
+    touch_frames(root.path().join("IMG"), 1..=1);
+    let text = "\u{feff}1;2;3;4\r\n";
+    for bytes in
+        [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        write(root.path().join("GroundTruth_rect.TXT"), bytes);
+        let targets = find_targets(root.path()).unwrap();
+        assert_eq!(targets[0].truth(), [Some(BoundingBox::new(0.0, 1.0, 3.0, 4.0))]);
+    }
+}
+
+#[test]
+fn a_damaged_data_set_is_refused_with_the_file_and_the_cause() {
+    let root = tempdir().unwrap();
+    let refusal = || find_targets(root.path()).unwrap_err();
+    assert_holds(refusal(), "no folder here holds");
+    touch_frames(root.path().join("a/Ball/img"), 1..=2);
+    assert_holds(refusal(), "Ball: the folder holds frames, but no truth");
+
+    let truth = root.path().join("a/Ball/groundtruth_rect.txt");
+    for (text, cause) in [
+        ("1,2,3,4", "1 rows of truth, but 2 frames"),
+        ("0,0,0,0\n1,2,3,4", "the first row has no box"),
+        ("1,2,3,4\n1,2,x,4", "line 2: \"x\" is not a number"),
+    ] {
+        write(&truth, text);
+        assert_holds(refusal(), &format!("groundtruth_rect.txt: {cause}"));
+    }
+    std::fs::File::create(&truth).unwrap().set_len(MAX_TEXT_BYTES + 1).unwrap();
+    assert_holds(refusal(), "above the limit");
+
+    write(&truth, numbered_rows(1..=2));
+    otb_sequence(&root.path().join("b/ball"), 1..=2, 1..=2);
+    assert_holds(refusal(), "two targets are named Ball");
+}
+
+#[test]
+fn images_are_listed_in_natural_order_without_strays() {
+    let root = tempdir().unwrap();
+    let frames = ["frame2.PNG", "Frame09.jpg", "FRAME10.JPEG", "frame100.bmp"];
+    for name in frames.iter().chain(&["._frame1.jpg", "notes1.txt", "preview.png", "5.png/x"]) {
+        write(root.path().join(name), "");
+    }
+    assert_eq!(list_images(root.path()).unwrap(), frames.map(|name| root.path().join(name)));
+}
+
+#[test]
+fn a_jpeg_is_turned_as_its_exif_tag_says() {
+    use image::ImageEncoder;
+
+    let root = tempdir().unwrap();
+    let path = root.path().join("1.jpg");
+    let quarter_turn = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(std::fs::File::create(&path).unwrap());
+    encoder.set_exif_metadata(quarter_turn.to_vec()).unwrap();
+    encoder.write_image(&[90; 16 * 8], 16, 8, image::ExtendedColorType::L8).unwrap();
+    let image = read_image(path).unwrap();
+    assert_eq!((image.width(), image.height()), (8, 16));
+}
+
+#[test]
+#[ignore = "needs Couple and KiteSurf, as OTB ships them, in RCACF_OTB_ORIGINAL"]
+fn sequences_as_otb_ships_them_are_read_whole() {
+    let targets = find_targets(footage::real("RCACF_OTB_ORIGINAL")).unwrap();
+    for (name, frame_count) in [("Couple", 140), ("KiteSurf", 84)] {
+        let target = targets.iter().find(|target| target.name() == name).unwrap();
+        assert!(Subset::Otb100.contains(target));
+        assert_eq!(
+            target.frames().iter().map(|path| read_image(path).unwrap()).count(),
+            frame_count
+        );
+    }
+}
