@@ -7,6 +7,10 @@ use std::fs;
 
 use footage::command::{Ended, Run, rcacf};
 use footage::{assert_holds, truth_text, write, write_sequence};
+use rcacf::Config;
+use rcacf::background::{AllPatches, NoBackground};
+use rcacf::eval::{Protocol, find_targets, read_results};
+use rcacf::restoration::{Ridge, Wiener};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
@@ -80,9 +84,25 @@ fn saved_boxes_score_what_the_summary_says_and_are_never_overwritten() {
 fn the_papers_study_has_a_row_for_each_variant() {
     let root = with_data_set(&[("a", 6)]);
     let report = eval(&root, "--study paper --out out").succeeds().stdout;
-    let overall = table(&report, "Overall");
-    let tracks = overall.iter().map(|row| read(&root, &format!("out/boxes/{}/a.txt", row[0])));
-    assert_eq!(std::collections::HashSet::<String>::from_iter(tracks).len(), 18);
+    assert_eq!(table(&report, "Overall").len(), 18);
+
+    let targets = find_targets(root.path().join("set")).unwrap();
+    let plain = Config::paper().with_selector(NoBackground);
+    for (label, config) in [
+        ("plain filter, Wiener, anchor", plain.clone().with_restoration(Wiener::default())),
+        (
+            "plain filter, no restoration, no anchor",
+            plain.with_restoration(Ridge).with_anchor_weight(0.0),
+        ),
+        (
+            "four patches, no restoration, anchor",
+            Config::paper().with_selector(AllPatches).with_restoration(Ridge),
+        ),
+    ] {
+        let folder = root.path().join("out/boxes").join(label);
+        let saved = read_results(folder, label, &targets, Protocol::OnePass).unwrap();
+        footage::assert_is_track_of(&config, &saved.targets[0].runs[0].boxes);
+    }
 }
 
 #[test]

@@ -12,6 +12,9 @@ use footage::command::{Ended, Run, rcacf, track};
 use footage::{HEIGHT, WIDTH, assert_holds, write, write_frames};
 use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, Rgb};
+use rcacf::Config;
+use rcacf::background::{AllPatches, NoBackground, StrongestResponse};
+use rcacf::restoration::{ConstrainedLeastSquares, Ridge};
 use tempfile::{TempDir, tempdir};
 
 /// A folder that holds the folder `clip`.
@@ -55,20 +58,21 @@ fn a_folder_gives_a_row_for_each_frame_and_no_progress_in_a_pipe() {
 }
 
 #[test]
-fn each_setting_reaches_the_tracker() {
+fn each_setting_gives_the_librarys_track() {
     let root = with_clip(8);
-    let mut seen = Vec::new();
-    for [option, value] in [
-        ["--restoration", "wiener"],
-        ["--restoration", "cls"],
-        ["--restoration", "ridge"],
-        ["--selector", "all"],
-        ["--selector", "none"],
+    for (options, config) in [
+        ("--preset=fast", Config::fast()),
+        (
+            "--restoration=cls",
+            Config::default().with_restoration(ConstrainedLeastSquares::default()),
+        ),
+        ("--restoration=ridge", Config::default().with_restoration(Ridge)),
+        ("--preset=paper --selector=all", Config::paper().with_selector(AllPatches)),
+        ("--preset=paper --selector=none", Config::paper().with_selector(NoBackground)),
+        ("--preset=paper --selector=strongest", Config::paper().with_selector(StrongestResponse)),
     ] {
-        let ended = track(root.path(), "clip", &["--preset", "paper", option, value]).run();
-        let rows = ended.succeeds().follows(1..=8).stdout;
-        assert!(!seen.contains(&rows), "{option} {value} changed nothing");
-        seen.push(rows);
+        let rows = track(root.path(), "clip", &[]).args(options.split(' ')).run().succeeds().rows();
+        footage::assert_is_track_of(&config, &Vec::from_iter(rows.iter().map(|row| row.1)));
     }
 }
 

@@ -144,7 +144,8 @@ fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
 impl Row<'_> {
     /// A title may hold one number, such as a year. A row with more is data, perhaps damaged.
     fn is_heading(&self) -> bool {
-        self.fields.iter().filter(|field| field.parse::<f32>().is_ok()).count() < 2
+        let is_numeric = |field: &&&str| field.replace(',', ".").parse::<f32>().is_ok();
+        self.fields.iter().filter(is_numeric).count() < 2
     }
 
     fn lines_up_with(&self, data: &Self) -> bool {
@@ -210,6 +211,7 @@ mod tests {
         for (text, expected) in [
             ("1,2,3,4\r\n\r\n1,2,n/a,4", "line 3: \"n/a\""),
             ("1,2,3,4\n1,5\t2,5\t3,5\t4,5", "line 2: \"1,5\""),
+            ("1,5;2,5;3,5;4,5", "line 1: \"1,5\""),
             ("1,5,2,5,3,5,4,5", "line 1: 8 numbers"),
             ("1,,3,4,5", "line 1: \"\""),
             ("1,2,3,", "line 1: 3 numbers"),

@@ -9,7 +9,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use image::{Rgb, RgbImage};
-use rcacf::BoundingBox;
+use rcacf::nalgebra::Vector4;
+use rcacf::{BoundingBox, Config, Tracker};
 
 pub const WIDTH: u32 = 160;
 pub const HEIGHT: u32 = 120;
@@ -70,4 +71,16 @@ pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
 pub fn assert_holds(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+/// Checks that `boxes` are, to three decimals, what the library makes of the generated clip.
+#[track_caller]
+pub fn assert_is_track_of(config: &Config, boxes: &[BoundingBox]) {
+    assert!(boxes.len() > 1);
+    let mut tracker = Tracker::init(&(&frame(0)).try_into().unwrap(), true_box(0), config).unwrap();
+    for (index, &bbox) in (0..).zip(boxes).skip(1) {
+        let expected = tracker.update(&(&frame(index)).try_into().unwrap()).unwrap().bbox;
+        let difference = (Vector4::from(bbox) - Vector4::from(expected)).amax();
+        assert!(difference < 0.00055, "frame {index}: {bbox}, not {expected}");
+    }
 }

@@ -31,6 +31,8 @@ impl Ffmpeg {
         let mut command = Command::new("ffmpeg");
         command.args(["-v", "error", "-nostdin", "-xerror", "-protocol_whitelist", "file", "-i"]);
         command.arg(file_url(path)).args(["-map", "0:V:0", "-fps_mode", "passthrough"]);
+        // At a variable rate two frames can round to one timestamp, which the muxer would refuse.
+        command.args(["-bsf:v", "setts=ts=N"]);
         command.args(["-vf", DECODING_FILTER, "-pix_fmt", "yuv420p", "-f", "yuv4mpegpipe", "-"]);
         let mut ffmpeg = Self::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()))?;
         let stream = ffmpeg.child.stdout.take().context("ffmpeg has no output")?;
