@@ -57,7 +57,9 @@ def plot(records: dict[str, Record], scope: str, path: Path) -> None:
     for name, record in records.items():
         point = record.frames_per_second, fmean(record.aucs)
         axes.scatter(*point, s=60, zorder=2, color="#d55e00" if name in PRESETS else "#0072b2")
-        axes.annotate(label(name), point, xytext=(0, 8), textcoords="offset points", ha="center")
+        # `fast` lies close to `default`, so its label goes on the other side.
+        offset = 0, -16 if name == "fast" else 8
+        axes.annotate(label(name), point, offset, textcoords="offset points", ha="center")
     axes.set(title=scope, xscale="log", ylabel="Success AUC")
     axes.set_xlabel("Frames a second on one thread (log scale)")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
