@@ -186,9 +186,7 @@ fn sequences_as_otb_ships_them_are_read_whole() {
     for (name, frame_count) in [("Couple", 140), ("KiteSurf", 84)] {
         let target = targets.iter().find(|target| target.name() == name).unwrap();
         assert!(Subset::Otb100.contains(target));
-        assert_eq!(
-            target.frames().iter().map(|path| read_image(path).unwrap()).count(),
-            frame_count
-        );
+        let widths = Vec::from_iter(target.frames().iter().map(|p| read_image(p).unwrap().width()));
+        assert_eq!(widths, vec![widths[0]; frame_count]);
     }
 }
