@@ -1,11 +1,14 @@
 //! The colour cue: where the window has the target's colours and not those of its surroundings.
+//!
+//! It knows nothing of shape, so it holds on when the target deforms and the filter weakens.
 
 use std::f32::consts::PI;
+use std::ops::Range;
 
-use fearless_simd::u32x16;
+use fearless_simd::i32x16;
 use nalgebra::Vector2;
 
-use crate::features::{Patch, average_cells};
+use crate::features::{Patch, average_cells, cell_sums};
 use crate::fourier::{Fourier, Spectrum, Taper};
 use crate::simd::*;
 
@@ -17,124 +20,119 @@ const BINS: usize = LEVELS * LEVELS * LEVELS;
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct ColorModel {
-    target: Buffer,
-    ring: Buffer,
+    pub target: Buffer,
+    pub ring: Buffer,
 }
 
-impl ColorModel {
-    pub fn empty() -> Self {
-        Self { target: Buffer::zeros(BINS), ring: Buffer::zeros(BINS) }
-    }
-}
-
-/// Reads the colours of a window, at every second pixel.
+/// Reads the colours of a window, at two points or more along each cell.
 #[derive(Clone)]
 pub(crate) struct ColorCue {
+    /// The points along a side of the window.
     side: usize,
-    pixels_per_cell: usize,
+    points_per_cell: usize,
     target_cells: Vector2<f32>,
-    bins: Vec<u32>,
-    table: Buffer,
-    likelihood: Buffer,
-    cells: Buffer,
-    flat: Taper,
-    /// The spectrum of the mean over a box of the target's size.
-    box_mean: Buffer,
+    bins: Vec<i32>,
+    /// How surely each colour, each point and each cell is the target's.
+    by_color: Buffer,
+    by_point: Buffer,
+    by_cell: Buffer,
+    untapered: Taper,
+    /// Takes the mean over a box of the target's size, less some of the mean over a larger one.
+    contrast: Spectrum,
     spectrum: Spectrum,
 }
 
 impl ColorCue {
-    pub fn new(fourier: &Fourier, cell_size: usize, target_cells: Vector2<f32>) -> Self {
-        let pixels_per_cell = if cell_size % 2 == 0 { cell_size / 2 } else { cell_size };
-        let side = fourier.side() * pixels_per_cell;
+    pub fn new(fourier: &mut Fourier, cell_size: usize, target_cells: Vector2<f32>) -> Self {
+        let points_per_cell = if cell_size.is_multiple_of(2) { cell_size / 2 } else { cell_size };
+        let side = fourier.side() * points_per_cell;
         let sinc = |x: f32| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
-        let mean =
-            |f: Vector2<f32>, k: f32| f.component_mul(&(target_cells * k)).map(sinc).product();
+        let mean = |f: Vector2<f32>, scale: f32| {
+            (f * scale).component_mul(&target_cells).map(sinc).product()
+        };
+        let gains =
+            fourier.tabulate(|f| mean(f, 1.0) - knob!("csur", 0.6) * mean(f, knob!("csurk", 1.6)));
+        let mut contrast = Spectrum::real(&gains);
+        let to_origin = Vector2::repeat(0.5 - fourier.side() as f32 / 2.0);
+        contrast.shift(fourier, to_origin);
         Self {
             side,
-            pixels_per_cell,
+            points_per_cell,
             target_cells,
             bins: vec![0; side * side],
-            table: Buffer::zeros(BINS),
-            likelihood: Buffer::zeros(side * side),
-            cells: Buffer::zeros(fourier.side().pow(2)),
-            flat: Taper::new(fourier.side(), |_| 1.0),
-            box_mean: fourier.tabulate(|f| {
-                mean(f, knob!("cbox", 1.0)) - knob!("csur", 0.0) * mean(f, knob!("csurk", 1.6))
-            }),
-            spectrum: Spectrum::zeros(fourier, 1),
+            by_color: Buffer::zeros(BINS),
+            by_point: Buffer::zeros(side * side),
+            by_cell: Buffer::zeros(fourier.side().pow(2)),
+            untapered: Taper::new(fourier.side(), |_| 1.0),
+            spectrum: contrast.clone(),
+            contrast,
         }
     }
 
+    /// Notes the colour at each point of the window.
     pub fn read(&mut self, patch: &Patch) {
-        let step = patch.side() / self.side;
+        let (planes, patch_side, step) = (patch.planes(), patch.side(), patch.side() / self.side);
         vectorized!(simd => {
             for (row, bins) in self.bins.chunks_exact_mut(self.side).enumerate() {
                 for (run, bins) in bins.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                    let at = (row * patch.side() + run * LANES) * step;
+                    let at = (row * patch_side + run * LANES) * step;
                     let mut bin = splat(simd, 0.0);
-                    for plane in patch.planes() {
-                        let value = if step == 1 { load(simd, plane, at) } else {
-                            let below = at + patch.side();
-                            pair_sums(load(simd, plane, at) + load(simd, plane, below), load(simd, plane, at + LANES) + load(simd, plane, below + LANES)) * 0.25
-                        };
-                        let level = (value * LEVELS as f32).floor().max(0.0).min(LEVELS as f32 - 1.0);
-                        bin = bin.mul_add(LEVELS as f32, level);
+                    for plane in planes {
+                        let sums = cell_sums(simd, &plane[at..], patch_side, step);
+                        let level = (sums * (LEVELS as f32 / (step * step) as f32)).floor();
+                        bin = bin.mul_add(LEVELS as f32, level.max(0.0).min(LEVELS as f32 - 1.0));
                     }
-                    bin.to_int::<fearless_simd::i32x16<_>>().bitcast::<u32x16<_>>().store_slice(bins);
+                    bin.to_int::<i32x16<_>>().store_slice(bins);
                 }
             }
         })
     }
 
-    /// The spectrum of the mean likelihood in a box of the target's size, at each offset.
+    /// The spectrum of how much the target's colours stand out in a box at each offset.
     pub fn respond(&mut self, model: &ColorModel, fourier: &mut Fourier) -> &Spectrum {
-        let prior = knob!("cprior", 1e-5);
+        let prior = knob!("cprior", 5e-5);
+        let (by_color, target, ring) =
+            (&mut self.by_color[..BINS], &model.target[..], &model.ring[..]);
         vectorized!(_simd => {
-            for (likelihood, (target, ring)) in self.table.iter_mut().zip(model.target.iter().zip(model.ring.iter())) {
+            for ((likelihood, target), ring) in by_color.iter_mut().zip(target).zip(ring) {
                 *likelihood = (target + prior) / (target + ring + 3.0 * prior);
             }
         });
-        let table = &self.table[..BINS];
-        for (likelihood, bin) in self.likelihood.iter_mut().zip(&self.bins) {
-            *likelihood = table[*bin as usize % BINS];
+        for (likelihood, bin) in self.by_point.iter_mut().zip(&self.bins) {
+            *likelihood = by_color[*bin as usize % BINS];
         }
-        average_cells(&self.likelihood, self.pixels_per_cell, &mut self.cells);
-        let mean = sum(&self.cells) / self.cells.len() as f32;
-        fourier.forward(&self.cells, (mean, 1.0), &self.flat, self.spectrum.blocks_mut());
-        self.spectrum.amplify(&self.box_mean);
-        self.spectrum.shift(fourier, Vector2::repeat(0.5 - fourier.side() as f32 / 2.0));
+        average_cells(&self.by_point, self.points_per_cell, &mut self.by_cell);
+        let mean = sum(&self.by_cell) / self.by_cell.len() as f32;
+        fourier.forward(&self.by_cell, (mean, 1.0), &self.untapered, self.spectrum.blocks_mut());
+        self.spectrum.multiply(self.contrast.blocks());
         &self.spectrum
     }
 
-    pub fn mean_around(&self, offset: Vector2<f32>, k: f32) -> f32 {
-        let (columns, rows) = self.span(offset, self.target_cells * k);
-        let n = (columns.len() * rows.len()).max(1) as f32;
-        rows.map(|row| self.likelihood[row * self.side..][columns.clone()].iter().sum::<f32>())
-            .sum::<f32>()
-            / n
+    /// A model of the colours that were read, with the target in the middle.
+    pub fn first_model(&self) -> ColorModel {
+        let mut model = ColorModel { target: Buffer::zeros(BINS), ring: Buffer::zeros(BINS) };
+        self.teach(&mut model, Vector2::zeros(), 1.0);
+        model
     }
 
     /// Blends in the colours around a target that lies `offset` cells from the window's middle.
     pub fn teach(&self, model: &mut ColorModel, offset: Vector2<f32>, rate: f32) {
         let size = self.target_cells;
-        let outer = size.add_scalar(knob!("cring", 1.0) * size.mean());
-        self.count(&mut model.target, offset, (size * knob!("cin", 0.8), Vector2::zeros()), rate);
-        self.count(&mut model.ring, offset, (outer, size), rate);
+        let (core, whole) = (self.span(offset, size * knob!("cin", 0.8)), self.span(offset, size));
+        let surroundings = self.span(offset, size.add_scalar(knob!("cring", 1.5) * size.mean()));
+        self.count(core, (0..0, 0..0), rate, &mut model.target);
+        self.count(surroundings, whole, rate, &mut model.ring);
     }
 
     fn count(
         &self,
-        histogram: &mut [f32],
-        offset: Vector2<f32>,
-        (outer, hole): (Vector2<f32>, Vector2<f32>),
+        (columns, rows): Span,
+        (hole_columns, hole_rows): Span,
         rate: f32,
+        histogram: &mut [f32],
     ) {
-        let ((columns, rows), (hole_columns, hole_rows)) =
-            (self.span(offset, outer), self.span(offset, hole));
-        let pixels = columns.len() * rows.len() - hole_columns.len() * hole_rows.len();
-        let vote = rate / pixels.max(1) as f32;
-        let histogram = &mut histogram[..BINS];
+        let points = columns.len() * rows.len() - hole_columns.len() * hole_rows.len();
+        let (vote, histogram) = (rate / points.max(1) as f32, &mut histogram[..BINS]);
         fade(histogram, rate);
         for row in rows {
             let gap = if hole_rows.contains(&row) {
@@ -142,24 +140,22 @@ impl ColorCue {
             } else {
                 columns.end..columns.end
             };
-            let bins = &self.bins[row * self.side..];
-            for bin in bins[columns.start..gap.start].iter().chain(&bins[gap.end..columns.end]) {
-                histogram[*bin as usize % BINS] += vote;
+            for part in [columns.start..gap.start, gap.end..columns.end] {
+                for bin in &self.bins[row * self.side..][part] {
+                    histogram[*bin as usize % BINS] += vote;
+                }
             }
         }
     }
 
-    /// The columns and rows under a box of `size` cells.
-    fn span(
-        &self,
-        offset: Vector2<f32>,
-        size: Vector2<f32>,
-    ) -> (std::ops::Range<usize>, std::ops::Range<usize>) {
-        let index = |cells: f32| {
-            ((cells * self.pixels_per_cell as f32 + self.side as f32 / 2.0).round() as usize)
-                .min(self.side)
-        };
+    /// The points under a box of `size` cells.
+    fn span(&self, offset: Vector2<f32>, size: Vector2<f32>) -> Span {
+        let index = |cells: f32| cells.mul_add(self.points_per_cell as f32, self.side as f32 / 2.0);
+        let index = |cells: f32| (index(cells).round() as usize).min(self.side);
         let (start, end) = ((offset - size / 2.0).map(index), (offset + size / 2.0).map(index));
         (start.x..end.x, start.y..end.y)
     }
 }
+
+/// Columns, then rows.
+type Span = (Range<usize>, Range<usize>);

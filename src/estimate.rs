@@ -28,6 +28,16 @@ pub enum Status {
     Lost,
 }
 
+impl Status {
+    pub(crate) fn of(confidence: f32) -> Self {
+        match confidence {
+            0.5.. => Self::Tracking,
+            0.25.. => Self::Uncertain,
+            _ => Self::Lost,
+        }
+    }
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

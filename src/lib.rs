@@ -25,6 +25,7 @@ mod geometry;
 pub mod limits;
 pub mod restoration;
 mod sampling;
+mod search;
 mod simd;
 mod tracker;
 

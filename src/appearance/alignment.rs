@@ -1,98 +1,181 @@
+//! One Gauss–Newton step from a template to a close-up, in place of a search over sizes and angles.
+
 use nalgebra::{SMatrix, SVector, Vector2};
 
-use super::{CELLS, SIDE, padding};
+use super::{CELLS, CloseUp, SIDE, padding};
 use crate::sampling::Region;
 use crate::simd::*;
 
-/// The small change of pose that best lays a template over a close-up: one Gauss–Newton step.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Alignment {
-    /// In the target's own width and height.
-    pub shift: Vector2<f32>,
-    pub zoom: f32,
-    pub stretch: f32,
-    pub turn: f32,
-    pub fit: f32,
+/// The amounts of the five motions: right and down in cells, zoom and stretch as logarithms, and a
+/// clockwise turn in radians.
+type Motions = SVector<f32, MOTIONS>;
+const MOTIONS: usize = 5;
+
+/// The motions that are followed, beside the shift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Freedom {
+    pub size: bool,
+    pub angle: bool,
 }
 
-const PARAMETERS: usize = 5;
+/// The running mean of the aligned close-ups.
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Template {
+    pub values: Buffer,
+}
+
+/// How the target in a close-up has moved from where the template has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Alignment {
+    motions: Motions,
+    /// The target's width over its height.
+    aspect: f32,
+}
 
 impl Alignment {
-    pub fn measure(template: &[f32], close_up: &[f32], focus: &[f32], target: &Region) -> Self {
-        let aspect = target.size.x / target.size.y;
-        let robust = knob!("robust", 0.0);
-        let (mut normal, mut with_sample, mut with_template) = (
-            SMatrix::<f32, PARAMETERS, PARAMETERS>::zeros(),
-            SVector::<f32, PARAMETERS>::zeros(),
-            SVector::<f32, PARAMETERS>::zeros(),
-        );
-        let [tt, tz, zz] = vectorized!(simd => {
-            let zero = splat(simd, 0.0);
-            let (mut n, mut bz, mut bt, mut e) = ([[zero; PARAMETERS]; PARAMETERS], [zero; PARAMETERS], [zero; PARAMETERS], [zero; 3]);
-            let x = lane_indices(simd) + (0.5 - SIDE as f32 / 2.0);
-            for row in 1..SIDE - 1 {
-                let [mut xx, mut xy, mut yy, mut xz, mut yz, mut xt, mut yt, mut tt, mut tz, mut zz] = [zero; 10];
-                for (template, close_up) in template.as_chunks::<CELLS>().0.iter().zip(close_up.as_chunks::<CELLS>().0) {
-                    let at = row * SIDE;
-                    let (t, z) = (load(simd, template, at), load(simd, close_up, at));
-                    let gx = load(simd, template, at + 1) - load(simd, template, at - 1);
-                    let gy = load(simd, template, at + SIDE) - load(simd, template, at - SIDE);
-                    xx = gx.mul_add(gx, xx); xy = gx.mul_add(gy, xy); yy = gy.mul_add(gy, yy);
-                    xz = gx.mul_add(z, xz); yz = gy.mul_add(z, yz); xt = gx.mul_add(t, xt); yt = gy.mul_add(t, yt);
-                    tt = t.mul_add(t, tt); tz = t.mul_add(z, tz); zz = z.mul_add(z, zz);
-                }
-                let mut w = load(simd, focus, row * SIDE) * (7.5 - x.abs()).min(1.0);
-                if robust > 0.0 {
-                    let c = (tz / (tt * zz + 1e-6).sqrt()).max(0.0);
-                    w *= if robust > 1.5 { c * c } else { c };
-                }
-                let y = splat(simd, row as f32 + 0.5 - SIDE as f32 / 2.0);
-                let one = splat(simd, 1.0);
-                let motions = [(one, zero), (zero, one), (x, y), (x, -y), (y * (-1.0 / aspect), x * aspect)];
-                for i in 0..PARAMETERS {
-                    let (a, b) = (motions[i].0 * w, motions[i].1 * w);
-                    bz[i] += a * xz + b * yz;
-                    bt[i] += a * xt + b * yt;
-                    let (p, q) = (a * xx + b * xy, a * xy + b * yy);
-                    for j in 0..=i {
-                        n[i][j] += p * motions[j].0 + q * motions[j].1;
-                    }
-                }
-                e[0] += w * tt; e[1] += w * tz; e[2] += w * zz;
-            }
-            for i in 0..PARAMETERS {
-                with_sample[i] = bz[i].reduce_sum() / 2.0;
-                with_template[i] = bt[i].reduce_sum() / 2.0;
-                for j in 0..=i {
-                    normal[(i, j)] = n[i][j].reduce_sum() / 4.0;
-                    normal[(j, i)] = normal[(i, j)];
-                }
-            }
-            totals(e)
-        });
-        let gain = tz / (tt + 1e-6);
-        let residual = (zz - gain * tz).max(0.0);
-        if gain < 0.05 {
-            return Self::default();
-        }
-        let stiffness = SVector::from([
-            knob!("kt", 0.01),
-            knob!("kt", 0.01),
-            knob!("kz", 10.0),
-            knob!("ka", 100.0),
-            knob!("kr", 100.0),
-        ]);
-        let system = normal * (gain * gain * knob!("damp", 1.5))
-            + SMatrix::from_diagonal(&(stiffness * (residual + 1e-3)));
-        let Some(system) = system.cholesky() else { return Self::default() };
-        let step = system.solve(&((with_template * gain - with_sample) * gain));
-        let cap = knob!("zcap", 0.08);
-        Self {
-            shift: step.xy().cap_magnitude(1.0) * (padding() / SIDE as f32),
-            zoom: step[2].clamp(-cap, cap),
-            stretch: step[3].clamp(-cap, cap),
-            turn: step[4].clamp(-0.2, 0.2),
-            fit: tz / (tt * zz + 1e-9).sqrt(),
+    pub fn apply(&self, target: &Region) -> Region {
+        let [right, down, zoom, stretch, turn] = self.motions.into();
+        Region {
+            center: target.point_at(Vector2::new(right, down) * (padding() / SIDE as f32)),
+            // Errors in the angle would add up, and most things return to how they stood.
+            angle: (target.angle + turn) * (1.0 - knob!("rback", 0.05)),
+            ..target.scaled(Vector2::new(zoom + stretch, zoom - stretch).map(f32::exp))
         }
     }
+}
+
+impl Template {
+    pub fn new(first: &CloseUp) -> Self {
+        Self { values: first.values.clone() }
+    }
+
+    pub fn align(&self, close_up: &CloseUp, target: &Region, freedom: Freedom) -> Alignment {
+        let aspect = target.size.x / target.size.y;
+        let sums =
+            vectorized!(simd => NormalEquations::gather(simd, &self.values, close_up, aspect));
+        let firm = |free: bool, stiffness: f32| if free { stiffness } else { 1e18 };
+        let stiffness = [
+            knob!("kt", 0.5),
+            knob!("kt", 0.5),
+            firm(freedom.size, knob!("kz", 8.0)),
+            firm(freedom.size, knob!("ka", 40.0)),
+            firm(freedom.angle, knob!("kr", 10.0)),
+        ];
+        let limits = Motions::from([1.0, 1.0, knob!("zcap", 0.08), knob!("zcap", 0.08), 0.2]);
+        let motions = sums.solve(stiffness.into()).unwrap_or_default();
+        Alignment { motions: motions.sup(&-limits).inf(&limits), aspect }
+    }
+
+    /// Blends in a close-up, moved back by its alignment so that the template itself stays put.
+    pub fn learn(&mut self, close_up: &CloseUp, alignment: &Alignment, rate: f32) {
+        let (amounts, aspect) = (alignment.motions * knob!("unwarp", 1.5), alignment.aspect);
+        vectorized!(simd => {
+            for row in 1..SIDE - 1 {
+                let mut motion = Complex::zero(simd);
+                for (field, amount) in motion_fields(simd, row, aspect).into_iter().zip(&amounts) {
+                    motion = field.scaled_plus(splat(simd, *amount), motion);
+                }
+                let channels = self.values.as_chunks_mut::<CELLS>().0.iter_mut();
+                for (template, close_up) in channels.zip(close_up.values.as_chunks::<CELLS>().0) {
+                    let (old, slope) = (load(simd, template, row * SIDE), slope(simd, close_up, row));
+                    let moved = slope.re.mul_add(motion.re, slope.im.mul_add(motion.im, load(simd, close_up, row * SIDE)));
+                    store((moved - old).mul_add(rate, old + DENORMAL_GUARD), template, row * SIDE);
+                }
+            }
+        })
+    }
+}
+
+/// Weighted sums over the cells and channels. J holds the template's change under each motion.
+struct NormalEquations {
+    /// JᵀJ, below the diagonal.
+    curvature: SMatrix<f32, MOTIONS, MOTIONS>,
+    /// Jᵀt and Jᵀz, for the template t and the close-up z.
+    with_template: Motions,
+    with_close_up: Motions,
+    /// tᵀt, tᵀz and zᵀz.
+    products: [f32; 3],
+}
+
+impl NormalEquations {
+    #[inline(always)]
+    fn gather<S: Simd>(simd: S, template: &[f32], close_up: &CloseUp, aspect: f32) -> Self {
+        let zero = splat(simd, 0.0);
+        let (mut curvature, mut products) = ([[zero; MOTIONS]; MOTIONS], [zero; 3]);
+        let [mut with_template, mut with_close_up] = [[zero; MOTIONS]; 2];
+        for row in 1..SIDE - 1 {
+            // The motions are the same for all channels, so these sums come first.
+            let [mut by_x, mut by_y, mut by_t, mut by_z] = [Complex::zero(simd); 4];
+            let [mut tt, mut tz, mut zz] = [zero; 3];
+            for (t, z) in
+                template.as_chunks::<CELLS>().0.iter().zip(close_up.values.as_chunks::<CELLS>().0)
+            {
+                let (slope, t, z) =
+                    (slope(simd, t, row), load(simd, t, row * SIDE), load(simd, z, row * SIDE));
+                (by_x, by_y) =
+                    (slope.scaled_plus(slope.re, by_x), slope.scaled_plus(slope.im, by_y));
+                (by_t, by_z) = (slope.scaled_plus(t, by_t), slope.scaled_plus(z, by_z));
+                (tt, tz, zz) = (t.mul_add(t, tt), t.mul_add(z, tz), z.mul_add(z, zz));
+            }
+            let weight = load(simd, close_up.focus.weights(), row * SIDE);
+            let fields = motion_fields(simd, row, aspect);
+            for motion in 0..MOTIONS {
+                let field = fields[motion].scaled(weight);
+                with_template[motion] += field.dot(by_t);
+                with_close_up[motion] += field.dot(by_z);
+                let bent = Complex { re: field.dot(by_x), im: field.dot(by_y) };
+                for other in 0..=motion {
+                    curvature[other][motion] += bent.dot(fields[other]);
+                }
+            }
+            for (sum, product) in products.iter_mut().zip([tt, tz, zz]) {
+                *sum = product.mul_add(weight, *sum);
+            }
+        }
+        let mut columns = [[0.0; MOTIONS]; MOTIONS];
+        for (column, sums) in columns.iter_mut().zip(curvature) {
+            *column = totals(sums);
+        }
+        let (with_template, with_close_up) =
+            (totals(with_template).into(), totals(with_close_up).into());
+        Self { curvature: columns.into(), with_template, with_close_up, products: totals(products) }
+    }
+
+    /// The motions that best explain the close-up as a moved template of any contrast. The worse
+    /// the fit, the more `stiffness` holds them back.
+    fn solve(&self, stiffness: Motions) -> Option<Motions> {
+        let [tt, tz, zz] = self.products;
+        let contrast = Some(tz / tt).filter(|contrast| (0.05..20.0).contains(contrast))?;
+        let misfit = (zz - contrast * tz).max(0.0) + 1e-3;
+        let curvature = self.curvature * (contrast * contrast * knob!("damp", 1.5));
+        let system = (curvature + SMatrix::from_diagonal(&(stiffness * misfit))).cholesky()?;
+        let motions =
+            system.solve(&((self.with_template * contrast - self.with_close_up) * contrast));
+        motions.iter().all(|motion| motion.is_finite()).then_some(motions)
+    }
+}
+
+/// How far right and down each motion takes the cells of a row.
+#[inline(always)]
+fn motion_fields<S: Simd>(simd: S, row: usize, aspect: f32) -> [Complex<Wide<S>>; MOTIONS] {
+    let first = 0.5 - SIDE as f32 / 2.0;
+    let (x, y) = (lane_indices(simd) + first, splat(simd, row as f32 + first));
+    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+    [
+        Complex { re: one, im: zero },
+        Complex { re: zero, im: one },
+        Complex { re: x, im: y },
+        Complex { re: x, im: -y },
+        Complex { re: y * (-1.0 / aspect), im: x * aspect },
+    ]
+}
+
+/// Central differences. Those of the first and last columns are wrong, and carry no weight.
+#[inline(always)]
+fn slope<S: Simd>(simd: S, grid: &[f32; CELLS], row: usize) -> Complex<Wide<S>> {
+    let at = row * SIDE;
+    let re = load(simd, grid, at + 1) - load(simd, grid, at - 1);
+    let im = load(simd, grid, at + SIDE) - load(simd, grid, at - SIDE);
+    Complex { re, im }.scaled(splat(simd, 0.5))
 }

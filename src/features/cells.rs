@@ -17,7 +17,7 @@ pub(crate) fn average_cells(plane: &[f32], cell_size: usize, grid: &mut [f32]) {
 
 /// The sums over the [`LANES`] cells at the start of `band`.
 #[inline(always)]
-fn cell_sums<S: Simd>(simd: S, band: &[f32], side: usize, cell_size: usize) -> Wide<S> {
+pub(crate) fn cell_sums<S: Simd>(simd: S, band: &[f32], side: usize, cell_size: usize) -> Wide<S> {
     match cell_size {
         1 => load(simd, band, 0),
         2 => column_pair_sums(simd, band, side, 2),

@@ -36,19 +36,14 @@ impl FeatureExtractor for Color {
     }
 
     fn channel_groups(&self) -> Vec<ChannelGroup> {
-        if knob!("csplit", 0.0) > 0.0 {
-            return vec![
-                ChannelGroup::new(1)
-                    .with_weight(knob!("gw", 0.1))
-                    .with_noise_floor(knob!("gfloor", 0.01)),
-                ChannelGroup::new(2)
-                    .with_weight(knob!("cw", 0.2))
-                    .with_noise_floor(knob!("cfloor", 0.02)),
-            ];
-        }
+        // Light changes grey far more than chroma, so grey counts less.
+        let grey = ChannelGroup::new(1)
+            .with_weight(knob!("gw", 0.03))
+            .with_noise_floor(knob!("gfloor", 0.02));
         vec![
-            ChannelGroup::new(3)
-                .with_weight(knob!("cw", 0.2))
+            grey,
+            ChannelGroup::new(2)
+                .with_weight(knob!("cw", 0.17))
                 .with_noise_floor(knob!("cfloor", 0.02)),
         ]
     }
@@ -68,6 +63,6 @@ impl FeatureExtractor for Color {
                 *second = 3.0 * (red - green) * per_brightness;
                 *third = 1.7 * (red + green - 2.0 * blue) * per_brightness;
             }
-        })
+        });
     }
 }

@@ -15,7 +15,7 @@ mod map;
 mod stack;
 
 pub use crate::sampling::Patch;
-pub(crate) use cells::average_cells;
+pub(crate) use cells::{average_cells, cell_sums};
 pub use color::Color;
 pub use hog::Hog;
 pub use intensity::Intensity;

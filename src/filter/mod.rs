@@ -3,7 +3,9 @@
 mod response;
 mod solver;
 mod statistics;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use response::{Peak, Response};
+pub(crate) use response::{Response, value_at};
 pub(crate) use solver::Solver;
 pub(crate) use statistics::Statistics;

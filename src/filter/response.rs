@@ -2,44 +2,66 @@ use std::f32::consts::TAU;
 
 use nalgebra::{Matrix2, Vector2};
 
+use crate::BoundingBox;
 use crate::fourier::{Fourier, Spectrum};
 use crate::simd::*;
 
+/// A peak narrower than this σ, in cells, can hide between the cells.
+const NARROW: f32 = 1.0;
+const NEWTON_STEPS: usize = 3;
+/// In cells. Farther away, the curvature that a Newton step relies on no longer holds.
+const LONGEST_STEP: f32 = 0.35;
+/// In cells. What is left after a shorter step is far under a hundredth of a pixel.
+const SHORTEST_STEP: f32 = 0.03;
+
 /// How well the filter matches a patch at every offset from the patch's middle.
+///
+/// Offsets and boxes here are in cells.
 #[derive(Clone)]
 pub(crate) struct Response {
     spectrum: Spectrum,
+    /// Where the response is evaluated in search of its peak: at the cells, and maybe between them.
+    lattices: Vec<Lattice>,
     shifted: Spectrum,
-    /// The response at whole offsets, with offset zero at index `side / 2` of each axis.
+}
+
+#[derive(Clone)]
+struct Lattice {
+    /// The index at which the offset is zero, on both axes.
+    origin: f32,
     values: Buffer,
-    between: Buffer,
 }
 
 /// The top of a response.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Peak {
-    /// In cells, from the middle of the patch.
     pub offset: Vector2<f32>,
     pub height: f32,
 }
 
 impl Response {
-    pub fn new(fourier: &Fourier) -> Self {
-        let (spectrum, values) =
-            (Spectrum::zeros(fourier, 1), Buffer::zeros(fourier.side().pow(2)));
-        Self { shifted: spectrum.clone(), spectrum, between: values.clone(), values }
+    /// `label_width` is the label's σ in cells.
+    pub fn new(fourier: &Fourier, label_width: f32) -> Self {
+        let (side, spectrum) = (fourier.side(), Spectrum::zeros(fourier, 1));
+        let phases: &[f32] = if label_width < NARROW { &[0.0, 0.5] } else { &[0.0] };
+        let lattice = |phase| Lattice {
+            origin: side as f32 / 2.0 - phase,
+            values: Buffer::zeros(side * side),
+        };
+        Self { shifted: spectrum.clone(), spectrum, lattices: phases.iter().map(lattice).collect() }
     }
 
-    /// What the last [`peak`](Self::peak) searched.
+    /// What the last [`peak`](Self::peak) searched, with offset zero at index `side / 2` of each axis.
     pub fn values(&self) -> &[f32] {
-        &self.values
+        &self.lattices[0].values
     }
 
     pub fn correlate(&mut self, filter: &Spectrum, patch: &Spectrum) {
         self.spectrum.clear();
+        let sums = self.spectrum.blocks_mut();
         vectorized!(simd => {
             for (filter, patch) in filter.channels().zip(patch.channels()) {
-                for (sum, (filter, patch)) in self.spectrum.blocks_mut().iter_mut().zip(filter.iter().zip(patch)) {
+                for ((sum, filter), patch) in sums.iter_mut().zip(filter).zip(patch) {
                     sum.store(filter.load(simd).conj_times_plus(patch.load(simd), sum.load(simd)));
                 }
             }
@@ -55,72 +77,91 @@ impl Response {
         })
     }
 
-    /// A peak is about a cell wide, so the search also looks between the cells.
-    pub fn peak(&mut self, fourier: &mut Fourier) -> Peak {
-        let whole = self.best_on_lattice(fourier, 0.0);
-        std::mem::swap(&mut self.values, &mut self.between);
-        let halves = self.best_on_lattice(fourier, 0.5);
-        let mut peak = if halves.height > whole.height { halves } else { whole };
-        for _ in 0..3 {
-            let (height, slope, curvature) = self.derivatives(fourier, peak.offset);
+    /// The highest point that is not within `avoided`.
+    pub fn peak(&mut self, fourier: &mut Fourier, avoided: Option<BoundingBox>) -> Peak {
+        let side = fourier.side();
+        // A flat response has no better place than the middle.
+        let mut peak = Peak { offset: Vector2::zeros(), height: f32::EPSILON };
+        for Lattice { origin, values } in &mut self.lattices {
+            self.shifted.blocks_mut().copy_from_slice(self.spectrum.blocks());
+            self.shifted.shift(fourier, Vector2::repeat(*origin));
+            fourier.inverse(self.shifted.blocks_mut(), values);
+            for row in avoided.iter().flat_map(|&area| rows_within(area, *origin, side)) {
+                values[row].fill(0.0);
+            }
+            let (index, height) = highest(values);
+            if height > peak.height {
+                let cell = Vector2::new(index % side, index / side).cast::<f32>();
+                peak = Peak { offset: cell.add_scalar(-*origin), height };
+            }
+        }
+        self.climb(fourier, peak)
+    }
+
+    /// The highest of the [`values`](Self::values) within `area`.
+    pub fn highest_within(&self, area: BoundingBox) -> f32 {
+        let Lattice { origin, values } = &self.lattices[0];
+        let values = rows_within(area, *origin, values.len().isqrt()).flat_map(|row| &values[row]);
+        values.fold(0.0, |best, &value| if value > best { value } else { best })
+    }
+
+    /// Newton's method on the Fourier series, which has none of a fitted parabola's bias.
+    fn climb(&self, fourier: &mut Fourier, mut peak: Peak) -> Peak {
+        for _ in 0..NEWTON_STEPS {
+            let (height, slope, curvature) = derivatives(&self.spectrum, fourier, peak.offset);
             peak.height = height;
-            match (-curvature).cholesky() {
-                Some(bowl) => peak.offset += bowl.solve(&slope).cap_magnitude(0.35),
-                None => break,
+            let Some(bowl) = (f32::EPSILON * Matrix2::identity() - curvature).cholesky() else {
+                break;
+            };
+            let step = bowl.solve(&slope).cap_magnitude(LONGEST_STEP);
+            peak = Peak { offset: peak.offset + step, height: height + slope.dot(&step) / 2.0 };
+            if step.norm() < SHORTEST_STEP {
+                break;
             }
         }
         peak
     }
+}
 
-    pub fn height_at(&self, fourier: &Fourier, offset: Vector2<f32>) -> f32 {
-        self.derivatives(fourier, offset).0
-    }
+/// The value at `offset` of the response that has this spectrum.
+pub(crate) fn value_at(spectrum: &Spectrum, fourier: &mut Fourier, offset: Vector2<f32>) -> f32 {
+    derivatives(spectrum, fourier, offset).0
+}
 
-    /// The highest value within a box of `size` cells at `offset`.
-    pub fn highest_within(&self, side: usize, offset: Vector2<f32>, size: Vector2<f32>) -> f32 {
-        let index = |at: f32| ((at + side as f32 / 2.0).round() as usize).min(side - 1);
-        let (first, last) = ((offset - size / 2.0).map(index), (offset + size / 2.0).map(index));
-        let rows = (first.y..=last.y).map(|row| &self.values[row * side..][first.x..=last.x]);
-        rows.flatten().fold(f32::MIN, |best, &value| if value > best { value } else { best })
-    }
+/// The value, gradient and Hessian of a Fourier series at `offset`.
+fn derivatives(
+    spectrum: &Spectrum,
+    fourier: &mut Fourier,
+    offset: Vector2<f32>,
+) -> (f32, Vector2<f32>, Matrix2<f32>) {
+    let gain = 2.0 / fourier.side() as f32;
+    fourier.shift_factors(-offset);
+    let [value, x, y, xx, xy, yy] = vectorized!(simd => {
+        let [mut value, mut x, mut y, mut xx, mut xy, mut yy] = [splat(simd, 0.0); 6];
+        for (block, (bins, factors)) in spectrum.blocks().iter().zip(&fourier.factors).enumerate() {
+            let wave = bins.load(simd) * factors.load(simd);
+            let fx = load(simd, &fourier.frequency_x, block * LANES);
+            let fy = load(simd, &fourier.frequency_y, block * LANES);
+            (value, x, y) = (value + wave.re, wave.im.mul_add(fx, x), wave.im.mul_add(fy, y));
+            let (along_x, along_y) = (wave.re * fx, wave.re * fy);
+            (xx, xy, yy) = (along_x.mul_add(fx, xx), along_x.mul_add(fy, xy), along_y.mul_add(fy, yy));
+        }
+        totals([value, x, y, xx, xy, yy])
+    });
+    (
+        gain * value,
+        -gain * TAU * Vector2::new(x, y),
+        -gain * TAU * TAU * Matrix2::new(xx, xy, xy, yy),
+    )
+}
 
-    fn best_on_lattice(&mut self, fourier: &mut Fourier, phase: f32) -> Peak {
-        let side = fourier.side();
-        let origin = Vector2::repeat(side as f32 / 2.0 - phase);
-        self.shifted.blocks_mut().copy_from_slice(self.spectrum.blocks());
-        self.shifted.shift(fourier, origin);
-        fourier.inverse(self.shifted.blocks_mut(), &mut self.between);
-        let (index, height) = highest(&self.between);
-        // A flat response has no better place than the middle.
-        let is_flat = height <= self.between[(side + 1) * side / 2] + 1e-9;
-        let cell = if is_flat { [side / 2; 2] } else { [index % side, index / side] };
-        Peak { offset: Vector2::from(cell).cast::<f32>() - origin, height }
-    }
-
-    /// The value, gradient and Hessian of the Fourier series at `offset`.
-    fn derivatives(
-        &self,
-        fourier: &Fourier,
-        offset: Vector2<f32>,
-    ) -> (f32, Vector2<f32>, Matrix2<f32>) {
-        let [value, x, y, xx, xy, yy] = vectorized!(simd => {
-            let mut sums = [splat(simd, 0.0); 6];
-            for (block, bins) in self.spectrum.blocks().iter().enumerate() {
-                let wave = bins.load(simd) * fourier.shift_factors(simd, block, -offset);
-                let fx = load(simd, &fourier.frequency_x, block * LANES);
-                let fy = load(simd, &fourier.frequency_y, block * LANES);
-                let terms = [wave.re, wave.im * fx, wave.im * fy, wave.re * fx * fx, wave.re * fx * fy, wave.re * fy * fy];
-                for (sum, term) in sums.iter_mut().zip(terms) {
-                    *sum += term;
-                }
-            }
-            totals(sums)
-        });
-        let gain = 2.0 / fourier.side() as f32;
-        (
-            gain * value,
-            -gain * TAU * Vector2::new(x, y),
-            -gain * TAU * TAU * Matrix2::new(xx, xy, xy, yy),
-        )
-    }
+/// The indices that `area` covers in each row of a lattice.
+fn rows_within(
+    area: BoundingBox,
+    origin: f32,
+    side: usize,
+) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let index = |offset: f32| ((offset + origin).ceil() as usize).min(side);
+    let (start, end) = (area.top_left().map(index), area.bottom_right().map(index));
+    (start.y..end.y).map(move |row| row * side + start.x..row * side + end.x)
 }

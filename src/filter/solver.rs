@@ -9,173 +9,210 @@ use crate::{Error, Result};
 /// Keeps the division defined at frequencies that a flat patch lacks.
 const LEAST_PENALTY: f32 = 1e-9;
 
-/// Minimises |x̃ᴴw − y|² + D·‖w‖² over filters w, which a support may confine to the target.
+/// Minimises |x̃ᴴw − y|² + wᴴDw over filters w, which a mask may confine to the target.
+///
+/// The mask is enforced by ADMM, whose whole state is one pull v: ρ times the confined filter inside
+/// the mask, and minus the multiplier outside it. Each step solves (x̃x̃ᴴ + D + ρ)·w = x̃·y + v at
+/// every frequency. With the compliance C = 1/(D + ρ), Sherman and Morrison's formula gives
+/// w = C·(v + x̃·e), where the shortfall e is (y − x̃ᴴCv)/(1 + x̃ᴴCx̃).
 #[derive(Clone)]
 pub(crate) struct Solver {
     /// y, the spectrum of a Gaussian of height 1 at the origin.
-    label: Buffer,
+    pub(super) label: Buffer,
     laplacian: Buffer,
-    support: Option<Support>,
-    /// D.
-    penalty: Buffer,
-    gains: Gains,
-    /// x̃ᴴv.
-    overlap: Spectrum,
+    mask: Option<Taper>,
+    /// ρ for each step.
+    couplings: Vec<f32>,
+    compliance: Buffer,
+    shortfall: Spectrum,
+    sums: Sums,
+    signal: Buffer,
     masked: Spectrum,
 }
 
-/// A mask for the filter, enforced by ADMM with one step for each coupling ρ.
+/// The two sums over the channels from which the shortfall comes.
 #[derive(Clone)]
-struct Support {
-    mask: Taper,
-    couplings: Vec<f32>,
+struct Sums {
+    /// x̃ᴴCx̃.
+    with_target: Buffer,
+    /// x̃ᴴCv.
+    with_pull: Spectrum,
 }
 
 impl Solver {
     /// `label_width` is the label's σ in cells.
-    pub fn new(fourier: &Fourier, label_width: f32) -> Self {
+    pub fn new(fourier: &Fourier, channels: usize, label_width: f32) -> Self {
         let height = TAU * label_width.powi(2) / fourier.side() as f32;
+        let exponent = |frequency: f32| (-2.0 * (PI * label_width * frequency).powi(2)).max(-20.0);
+        let (real, complex) = (Buffer::zeros(fourier.bins()), Spectrum::zeros(fourier, 1));
         Self {
-            label: fourier.tabulate(|f| {
-                height * (-2.0 * (PI * label_width * f.norm()).powi(2)).max(-20.0).exp()
-            }),
+            label: fourier.tabulate(|f| height * exponent(f.norm()).exp()),
             laplacian: fourier.tabulate(|f| f.map(|f| 2.0 - 2.0 * (TAU * f).cos()).sum().powi(2)),
-            support: None,
-            penalty: Buffer::zeros(fourier.bins()),
-            gains: Gains {
-                pull: Buffer::zeros(fourier.bins()),
-                target: Spectrum::zeros(fourier, 1),
-            },
-            overlap: Spectrum::zeros(fourier, 1),
-            masked: Spectrum::zeros(fourier, 1),
+            mask: None,
+            couplings: vec![0.0],
+            compliance: Buffer::zeros(fourier.bins() * channels),
+            shortfall: complex.clone(),
+            sums: Sums { with_target: real.clone(), with_pull: complex.clone() },
+            signal: real,
+            masked: complex,
         }
     }
 
-    pub fn confined_to(self, mask: Taper, couplings: Vec<f32>) -> Self {
-        Self { support: Some(Support { mask, couplings }), ..self }
+    /// Takes one ADMM step for each of the `couplings`.
+    pub fn confined_to(self, mask: Taper, couplings: &[f32]) -> Self {
+        Self { mask: Some(mask), couplings: couplings.to_vec(), ..self }
     }
 
-    /// Sets D = (R + λ·B + a/(1 + a)·|x̄ − x₀|²)/(1 + a) for the next [`solve`](Self::solve).
-    pub fn penalize(
+    /// Fills `filter`. `background` is λ and the power B.
+    pub fn solve(
+        &mut self,
+        fourier: &mut Fourier,
+        statistics: &Statistics,
+        restoration: &dyn Restoration,
+        background: (f32, &[f32]),
+        filter: &mut Spectrum,
+    ) -> Result<()> {
+        self.penalize(fourier, statistics, restoration, background)?;
+        filter.clear();
+        for step in 1..self.couplings.len() {
+            self.confine(fourier, &statistics.target, step, filter);
+        }
+        let compliances = self.compliance.chunks_exact(fourier.bins());
+        let (channels, shortfall) =
+            (filter.channels_mut().zip(statistics.target.channels()), self.shortfall.blocks());
+        vectorized!(simd => {
+            for ((pull, target), compliance) in channels.zip(compliances) {
+                for (block, pull) in pull.iter_mut().enumerate() {
+                    let pushed = pull.load(simd) + target[block].load(simd) * shortfall[block].load(simd);
+                    pull.store(pushed.scaled(load(simd, compliance, block * LANES)));
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Sets up the first step, with D = (R + λ·B + a/(1 + a)·|x̄ − x₀|²)/(1 + a) and no pull.
+    fn penalize(
         &mut self,
         fourier: &Fourier,
         statistics: &Statistics,
         restoration: &dyn Restoration,
         (background_weight, background): (f32, &[f32]),
     ) -> Result<()> {
-        let spectra = Spectra {
-            signal: &statistics.signal,
-            noise: &statistics.noise,
-            mean_signal: sum(&statistics.signal) / fourier.bins() as f32,
-            frequency_x: &fourier.frequency_x,
-            frequency_y: &fourier.frequency_y,
-            laplacian: &self.laplacian,
-        };
-        self.penalty.fill(0.0);
-        restoration.penalty(&spectra, &mut self.penalty);
-        if let Some(value) = find_outside(&self.penalty, 0.0..=f32::MAX) {
-            let problem = format!("gave a penalty of {value}, which must be finite and at least 0");
-            return Err(Error::strategy(restoration.name(), problem));
+        let (a, bins, least) =
+            (statistics.anchor_weight, fourier.bins(), self.couplings[0] + LEAST_PENALTY);
+        self.sums.clear();
+        for (channel, penalty) in self.compliance.chunks_exact_mut(bins).enumerate() {
+            let (target, anchor) =
+                (statistics.target.channel(channel), statistics.anchor.channel(channel));
+            let (signal, background) =
+                (&mut self.signal[..], &background[channel * bins..][..bins]);
+            power(target, signal);
+            let spectra = Spectra {
+                signal,
+                noise: &statistics.noise[channel * bins..][..bins],
+                mean_signal: statistics.mean_signal,
+                frequency_x: &fourier.frequency_x,
+                frequency_y: &fourier.frequency_y,
+                laplacian: &self.laplacian,
+            };
+            restore(restoration, &spectra, penalty)?;
+            let with_target = &mut self.sums.with_target[..];
+            vectorized!(simd => {
+                for (block, slot) in penalty.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                    let at = block * LANES;
+                    // x̄ − x₀ is (1 + a)·(x̃ − x₀).
+                    let drift = (target[block].load(simd) - anchor[block].load(simd)).power_plus(splat(simd, DENORMAL_GUARD));
+                    let own = load(simd, background, at).mul_add(background_weight, load(simd, slot, 0));
+                    let compliance = 1.0 / own.mul_add(1.0 / (1.0 + a), drift.mul_add(a, least));
+                    store(compliance, slot, 0);
+                    store(load(simd, signal, at).mul_add(compliance, load(simd, with_target, at)), with_target, at);
+                }
+            });
         }
-        let share = 1.0 / (1.0 + statistics.anchor_weight);
-        vectorized!(_simd => {
-            let others = background.iter().zip(statistics.drift.iter());
-            for (penalty, (background, drift)) in self.penalty.iter_mut().zip(others) {
-                let sum = *penalty + background_weight * background + (1.0 - share) * drift;
-                *penalty = sum * share + LEAST_PENALTY;
-            }
-        });
+        self.sums.find_shortfall(&self.label, &mut self.shortfall);
         Ok(())
     }
 
-    /// Between steps, `filter` holds ADMM's whole state as one pull v: ρ times the confined filter
-    /// inside the mask, and minus the multiplier outside it.
-    pub fn solve(&mut self, fourier: &mut Fourier, statistics: &Statistics, filter: &mut Spectrum) {
-        let steps = self.support.as_ref().map_or(1, |support| support.couplings.len());
-        filter.clear();
-        self.overlap.clear();
-        for step in 0..steps {
-            self.fit(statistics, step);
-            if step + 1 < steps {
-                self.confine(fourier, statistics, step, filter);
-            }
-        }
-        vectorized!(simd => {
-            for (filter, target) in filter.channels_mut().zip(statistics.target.channels()) {
-                for (block, (slot, target)) in filter.iter_mut().zip(target).enumerate() {
-                    slot.store(self.gains.best_filter(simd, block, slot.load(simd), target.load(simd)));
-                }
-            }
-        })
-    }
-
-    /// The rank-one (Sherman–Morrison) solution of (x̃x̃ᴴ + D + ρ)·w = x̃·y + v.
-    fn fit(&mut self, statistics: &Statistics, step: usize) {
-        let coupling = self.support.as_ref().map_or(0.0, |support| support.couplings[step]);
-        vectorized!(simd => {
-            let blocks = self.gains.target.blocks_mut().iter_mut().zip(self.overlap.blocks());
-            for (block, (target_gain, overlap)) in blocks.enumerate() {
-                let at = block * LANES;
-                let diagonal = load(simd, &self.penalty, at) + coupling;
-                let pull_gain = 1.0 / diagonal;
-                let label = Complex { re: load(simd, &self.label, at), im: splat(simd, 0.0) };
-                let shortfall = overlap.load(simd).scaled_plus(-pull_gain, label);
-                target_gain.store(shortfall.scaled(1.0 / (load(simd, &statistics.signal, at) + diagonal)));
-                store(pull_gain, &mut self.gains.pull, at);
-            }
-        })
-    }
-
-    /// v ← t + mask·(ρ′·w − t), with t = v − ρ·w.
+    /// Moves on to `step`: v ← t + mask·(ρ′·w − t), with t = v − ρ·w.
     fn confine(
         &mut self,
         fourier: &mut Fourier,
-        statistics: &Statistics,
+        target: &Spectrum,
         step: usize,
         pull: &mut Spectrum,
     ) {
-        let Some(Support { mask, couplings }) = &self.support else { return };
-        let (coupling, next_coupling) = (couplings[step], couplings[step + 1]);
-        self.overlap.clear();
-        for (pull, target) in pull.channels_mut().zip(statistics.target.channels()) {
+        let Some(mask) = &self.mask else { return };
+        let (coupling, next_coupling) = (self.couplings[step - 1], self.couplings[step]);
+        let (shortfall, masked) = (self.shortfall.blocks(), self.masked.blocks_mut());
+        self.sums.clear();
+        let (with_target, with_pull) =
+            (&mut self.sums.with_target[..], self.sums.with_pull.blocks_mut());
+        let compliances = self.compliance.chunks_exact_mut(fourier.bins());
+        for ((pull, target), compliance) in
+            pull.channels_mut().zip(target.channels()).zip(compliances)
+        {
             vectorized!(simd => {
-                for (block, (pull, target)) in pull.iter_mut().zip(target).enumerate() {
-                    let filter = self.gains.best_filter(simd, block, pull.load(simd), target.load(simd));
+                for (block, pull) in pull.iter_mut().enumerate() {
+                    let pushed = pull.load(simd) + target[block].load(simd) * shortfall[block].load(simd);
+                    let filter = pushed.scaled(load(simd, compliance, block * LANES));
                     let outside = filter.scaled_plus(splat(simd, -coupling), pull.load(simd));
                     pull.store(outside);
-                    self.masked.blocks_mut()[block].store(filter.scaled(splat(simd, next_coupling)) - outside);
+                    masked[block].store(filter.scaled(splat(simd, next_coupling)) - outside);
                 }
             });
-            fourier.mask(self.masked.blocks_mut(), mask);
+            fourier.mask(masked, mask);
             vectorized!(simd => {
-                let sums = self.overlap.blocks_mut().iter_mut().zip(self.masked.blocks());
-                for ((pull, target), (overlap, masked)) in pull.iter_mut().zip(target).zip(sums) {
-                    let next = pull.load(simd) + masked.load(simd);
+                for (block, pull) in pull.iter_mut().enumerate() {
+                    let (at, target) = (block * LANES, target[block].load(simd));
+                    let (next, old) = (pull.load(simd) + masked[block].load(simd), load(simd, compliance, at));
+                    let new = old / old.mul_add(next_coupling - coupling, 1.0);
                     pull.store(next);
-                    overlap.store(target.load(simd).conj_times_plus(next, overlap.load(simd)));
+                    store(new, compliance, at);
+                    store(target.power_plus(splat(simd, 0.0)).mul_add(new, load(simd, with_target, at)), with_target, at);
+                    let sum = target.scaled(new).conj_times_plus(next, with_pull[block].load(simd));
+                    with_pull[block].store(sum);
                 }
             });
+        }
+        self.sums.find_shortfall(&self.label, &mut self.shortfall);
+    }
+}
+
+impl Sums {
+    fn clear(&mut self) {
+        self.with_target.fill(0.0);
+        self.with_pull.clear();
+    }
+
+    fn find_shortfall(&self, label: &[f32], shortfall: &mut Spectrum) {
+        vectorized!(simd => {
+            for (block, (slot, with_pull)) in shortfall.blocks_mut().iter_mut().zip(self.with_pull.blocks()).enumerate() {
+                let label = Complex { re: load(simd, label, block * LANES), im: splat(simd, 0.0) };
+                let scale = 1.0 / (load(simd, &self.with_target, block * LANES) + 1.0);
+                slot.store((label - with_pull.load(simd)).scaled(scale));
+            }
+        })
+    }
+}
+
+/// Asks for R, and holds the restoration to its contract.
+fn restore(restoration: &dyn Restoration, spectra: &Spectra, penalty: &mut [f32]) -> Result<()> {
+    penalty.fill(0.0);
+    restoration.penalty(spectra, penalty);
+    match find_negative_or_infinite(penalty) {
+        None => Ok(()),
+        Some(value) => {
+            let problem = format!("gave a penalty of {value}, which must be finite and at least 0");
+            Err(Error::strategy(restoration.name(), problem))
         }
     }
 }
 
-/// The filter that is best for a pull v is `pull`·v + `target`·x̃.
-#[derive(Clone)]
-struct Gains {
-    pull: Buffer,
-    target: Spectrum,
-}
-
-impl Gains {
-    #[inline(always)]
-    fn best_filter<S: Simd>(
-        &self,
-        simd: S,
-        block: usize,
-        pull: Complex<Wide<S>>,
-        target: Complex<Wide<S>>,
-    ) -> Complex<Wide<S>> {
-        let fitted = target * self.target.blocks()[block].load(simd);
-        pull.scaled_plus(load(simd, &self.pull, block * LANES), fitted)
-    }
+fn power(bins: &[ComplexLanes], powers: &mut [f32]) {
+    vectorized!(simd => {
+        for (bins, powers) in bins.iter().zip(powers.as_chunks_mut::<LANES>().0) {
+            store(bins.load(simd).power_plus(splat(simd, 0.0)), powers, 0);
+        }
+    })
 }

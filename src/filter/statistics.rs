@@ -3,70 +3,70 @@ use nalgebra::Vector2;
 use crate::fourier::{Fourier, Spectrum};
 use crate::simd::*;
 
-/// What the filter is solved from. Powers have one value for each frequency.
+/// What has been learned about the target's window, at each frequency of each channel.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Statistics {
     /// a, the weight of the anchor.
-    pub(super) anchor_weight: f32,
+    pub anchor_weight: f32,
     /// x₀, the first frame's patch.
-    pub(super) anchor: Spectrum,
+    pub anchor: Spectrum,
     /// x̃ = (x̄ + a·x₀)/(1 + a), where x̄ is the running mean of the centred patch.
-    pub(super) target: Spectrum,
-    /// ‖x̃‖².
-    pub(super) signal: Buffer,
-    /// |x̄ − x₀|², as a mean over the channels.
-    pub(super) drift: Buffer,
-    /// N, the running power of the patch's deviation from x̄, as a mean over the channels.
-    pub(super) noise: Buffer,
+    pub target: Spectrum,
+    /// N, the running power of the patch's deviation from x̄.
+    pub noise: Buffer,
+    /// The mean of ‖x̃‖² over the frequencies.
+    pub mean_signal: f32,
+    /// The patches that N is measured on.
+    pub samples: u32,
 }
 
 impl Statistics {
     pub fn new(fourier: &Fourier, first: &Spectrum, anchor_weight: f32) -> Self {
-        let mut statistics = Self {
-            anchor_weight,
-            anchor: first.clone(),
-            target: first.clone(),
-            signal: Buffer::zeros(fourier.bins()),
-            drift: Buffer::zeros(fourier.bins()),
-            noise: Buffer::zeros(fourier.bins()),
-        };
-        statistics.learn(fourier, first, Vector2::zeros(), 0.0);
-        statistics
+        let mut noise = Buffer::zeros(fourier.bins() * first.channel_count());
+        first.add_power(1.0, &mut noise);
+        let mean_signal = sum(&noise) / fourier.bins() as f32;
+        noise.fill(0.0);
+        let (anchor, target) = (first.clone(), first.clone());
+        Self { anchor_weight, anchor, target, noise, mean_signal, samples: 0 }
     }
 
     /// Blends in a patch whose target lies `offset` cells from its middle.
-    pub fn learn(&mut self, fourier: &Fourier, patch: &Spectrum, offset: Vector2<f32>, rate: f32) {
-        let (a, per_channel) = (self.anchor_weight, 1.0 / patch.channel_count() as f32);
-        let (step, blocks_per_channel) = (rate / (1.0 + a), fourier.bins() / LANES);
-        let (patch, anchor, target) =
-            (patch.blocks(), self.anchor.blocks(), self.target.blocks_mut());
-        vectorized!(simd => {
-            let guard = Complex { re: splat(simd, DENORMAL_GUARD), im: splat(simd, DENORMAL_GUARD) };
-            for block in 0..blocks_per_channel {
-                let centering = fourier.shift_factors(simd, block, -offset);
-                let [mut signal, mut drift, mut noise] = [splat(simd, 0.0); 3];
-                for at in (block..patch.len()).step_by(blocks_per_channel) {
-                    let (old, anchor) = (target[at].load(simd), anchor[at].load(simd));
-                    let mean = (old - anchor).scaled_plus(splat(simd, a), old);
-                    let deviation = patch[at].load(simd) * centering - mean;
-                    let new = deviation.scaled_plus(splat(simd, step), old + guard);
-                    target[at].store(new);
-                    signal = new.power_plus(signal);
-                    drift = (new - anchor).power_plus(drift);
-                    noise = deviation.power_plus(noise);
+    pub fn learn(
+        &mut self,
+        fourier: &mut Fourier,
+        patch: &Spectrum,
+        offset: Vector2<f32>,
+        rate: f32,
+    ) {
+        self.samples = self.samples.saturating_add(1);
+        // Until it has seen enough patches to forget any, N is their plain mean.
+        let noise_rate = rate.max(1.0 / self.samples as f32);
+        let (a, bins) = (self.anchor_weight, fourier.bins());
+        let centering = fourier.shift_factors(-offset);
+        let channels = patch.channels().zip(self.anchor.channels()).zip(self.target.channels_mut());
+        let signal = vectorized!(simd => {
+            let guard = splat(simd, DENORMAL_GUARD);
+            let (a, step) = (splat(simd, a), splat(simd, rate / (1.0 + a)));
+            let mut signal = splat(simd, 0.0);
+            for (((patch, anchor), target), noise) in channels.zip(self.noise.chunks_exact_mut(bins)) {
+                for (block, noise) in noise.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                    let (old, old_noise) = (target[block].load(simd), load(simd, noise, 0));
+                    let mean = (old - anchor[block].load(simd)).scaled_plus(a, old);
+                    let deviation = patch[block].load(simd) * centering[block].load(simd) - mean;
+                    let new = deviation.scaled_plus(step, old + Complex { re: guard, im: guard });
+                    target[block].store(new);
+                    store(deviation.power_plus(guard - old_noise).mul_add(noise_rate, old_noise), noise, 0);
+                    signal += new.power_plus(guard);
                 }
-                let (at, old_noise) = (block * LANES, load(simd, &self.noise, block * LANES));
-                store(signal, &mut self.signal, at);
-                store(drift * ((1.0 + a) * (1.0 + a) * per_channel), &mut self.drift, at);
-                let noise = noise.mul_sub(per_channel, old_noise).mul_add(rate, old_noise);
-                store(noise + DENORMAL_GUARD, &mut self.noise, at);
             }
-        })
+            signal.reduce_sum()
+        });
+        self.mean_signal = signal / bins as f32;
     }
 
     /// Moves all that was learned by `cells`.
-    pub fn shift(&mut self, fourier: &Fourier, cells: Vector2<f32>) {
+    pub fn shift(&mut self, fourier: &mut Fourier, cells: Vector2<f32>) {
         self.anchor.shift(fourier, cells);
         self.target.shift(fourier, cells);
     }

@@ -26,6 +26,9 @@ pub(crate) struct Fourier {
     half_bin_turns: Vec<Complex<f32>>,
     /// Sixteen columns, their top halves as real parts and their bottom halves as imaginary ones.
     strip: Vec<ComplexLanes>,
+    /// What [`shift_factors`](Self::shift_factors) last returned.
+    pub factors: Vec<ComplexLanes>,
+    column_frequencies: Buffer,
     /// Each bin's horizontal frequency, in cycles per cell.
     pub frequency_x: Buffer,
     /// Each bin's vertical frequency, in cycles per cell.
@@ -46,6 +49,11 @@ impl Fourier {
             roots: (0..side).map(|index| turn(index, side)).collect(),
             half_bin_turns: (0..side / 2).map(|index| turn(index, 2 * side)).collect(),
             strip: vec![ComplexLanes::default(); side / 2],
+            factors: vec![ComplexLanes::default(); side * side / 2 / LANES],
+            column_frequencies: Buffer::from_fn(
+                side,
+                |index| wrapped(column(index * LANES) as f32),
+            ),
             frequency_x: Buffer::from_fn(side * side / 2, |bin| wrapped(column(bin) as f32)),
             frequency_y: Buffer::from_fn(side * side / 2, |bin| {
                 wrapped(2.0 * row(bin) as f32 + 0.5)
@@ -135,18 +143,22 @@ impl Fourier {
         })
     }
 
-    /// The factors that move a grid by `cells`, for the bins of vector number `block`.
-    #[inline(always)]
-    pub fn shift_factors<S: Simd>(
-        &self,
-        simd: S,
-        block: usize,
-        cells: Vector2<f32>,
-    ) -> Complex<Wide<S>> {
-        let along_x = load(simd, &self.frequency_x, block * LANES) * -cells.x;
-        Complex::on_unit_circle(
-            load(simd, &self.frequency_y, block * LANES).mul_add(-cells.y, along_x),
-        )
+    /// The factors that move a grid by `cells`. Each is its column's factor times its row's.
+    pub fn shift_factors(&mut self, cells: Vector2<f32>) -> &[ComplexLanes] {
+        vectorized!(simd => {
+            for (run, frequencies) in self.column_frequencies.as_chunks::<LANES>().0.iter().enumerate() {
+                let mut columns = ComplexLanes::default();
+                columns.store(Complex::on_unit_circle(load(simd, frequencies, 0) * -cells.x));
+                for band in 0..self.side / MIN_SIDE {
+                    let first = band * self.side + run * LANES;
+                    let rows = Complex::on_unit_circle(load(simd, &self.frequency_y, first * LANES) * -cells.y);
+                    for (lane, slot) in self.factors[first..first + LANES].iter_mut().enumerate() {
+                        slot.store(rows.times(Complex { re: columns.re[lane], im: columns.im[lane] }));
+                    }
+                }
+            }
+        });
+        &self.factors
     }
 
     #[inline(always)]

@@ -20,8 +20,26 @@ impl Spectrum {
         Self { blocks, blocks_per_channel }
     }
 
+    /// One channel whose bins are real.
+    pub fn real(values: &[f32]) -> Self {
+        let blocks: Vec<_> =
+            values.as_chunks().0.iter().map(|&re| ComplexLanes { re, im: [0.0; LANES] }).collect();
+        Self { blocks_per_channel: blocks.len(), blocks }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        (self.blocks.len(), self.blocks_per_channel)
+            == (other.blocks.len(), other.blocks_per_channel)
+    }
+
     pub fn channel_count(&self) -> usize {
         self.blocks.len() / self.blocks_per_channel
+    }
+
+    #[inline]
+    pub fn channel(&self, index: usize) -> &[ComplexLanes] {
+        &self.blocks[index * self.blocks_per_channel..][..self.blocks_per_channel]
     }
 
     #[inline]
@@ -49,35 +67,27 @@ impl Spectrum {
     }
 
     /// Moves the grids behind the spectra by `cells`.
-    pub fn shift(&mut self, fourier: &Fourier, cells: Vector2<f32>) {
+    pub fn shift(&mut self, fourier: &mut Fourier, cells: Vector2<f32>) {
+        self.multiply(fourier.shift_factors(cells));
+    }
+
+    /// Multiplies every channel by one factor for each bin.
+    pub fn multiply(&mut self, factors: &[ComplexLanes]) {
         vectorized!(simd => {
             for channel in self.channels_mut() {
-                for (block, bins) in channel.iter_mut().enumerate() {
-                    bins.store(bins.load(simd) * fourier.shift_factors(simd, block, cells));
+                for (bins, factors) in channel.iter_mut().zip(factors) {
+                    bins.store(bins.load(simd) * factors.load(simd));
                 }
             }
         })
     }
 
-    /// Multiplies every channel by a real value for each bin.
-    pub fn amplify(&mut self, gains: &[f32]) {
-        vectorized!(simd => {
-            for channel in self.channels_mut() {
-                for (block, bins) in channel.iter_mut().enumerate() {
-                    bins.store(bins.load(simd).scaled(load(simd, gains, block * LANES)));
-                }
-            }
-        })
-    }
-
-    /// Adds `weight` times each channel's power to `sums`.
+    /// Adds `weight` times the power of each bin to `sums`.
     pub fn add_power(&self, weight: f32, sums: &mut [f32]) {
         vectorized!(simd => {
-            for channel in self.channels() {
-                for (bins, sums) in channel.iter().zip(sums.as_chunks_mut::<LANES>().0) {
-                    let power = bins.load(simd).power_plus(splat(simd, 0.0));
-                    store(power.mul_add(weight, load(simd, sums, 0)), sums, 0);
-                }
+            for (bins, sums) in self.blocks.iter().zip(sums.as_chunks_mut::<LANES>().0) {
+                let power = bins.load(simd).power_plus(splat(simd, 0.0));
+                store(power.mul_add(weight, load(simd, sums, 0)), sums, 0);
             }
         })
     }

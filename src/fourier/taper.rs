@@ -27,6 +27,13 @@ impl Taper {
         Self { weights, columns: start..start + width }
     }
 
+    /// On each axis 1 up to `flat` cells from the middle, then falling smoothly to 0 at `reach`.
+    pub fn plateau(side: usize, flat: f32, reach: f32) -> Self {
+        Self::new(side, |cell| {
+            cell.map(|at| Self::bell((at.abs() - flat).max(0.0), reach - flat)).product()
+        })
+    }
+
     /// 1 at zero, falling smoothly to 0 at `reach`.
     pub fn bell(offset: f32, reach: f32) -> f32 {
         let fall = (offset / reach).abs();

@@ -60,7 +60,7 @@ impl Wiener {
 
 impl Default for Wiener {
     fn default() -> Self {
-        Self::new(knob!("alpha", 0.3))
+        Self::new(knob!("alpha", 2.0))
     }
 }
 

@@ -20,8 +20,11 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    pub fn upright(bbox: BoundingBox) -> Self {
-        Self { center: bbox.center(), size: bbox.size(), angle: 0.0 }
+    /// Moved as little as it takes not to be clear of `frame`.
+    pub fn touching(self, frame: BoundingBox) -> Self {
+        let (least, most) =
+            (frame.top_left() - self.size / 2.0, frame.bottom_right() + self.size / 2.0);
+        self.moved_to(self.center.sup(&least).inf(&most))
     }
 
     /// The point at `offset` from the centre, measured in the region's own width and height.

@@ -108,7 +108,7 @@ impl Taps {
     fn place(&mut self, lattice: Lattice, start: usize, step: usize, stride: usize) {
         let Lattice { side, origin, column_step, row_step, last } = lattice;
         vectorized!(simd => {
-            let (mut row, mut column) = (start / side, start % side);
+            let (row, mut column) = (start / side, start % side);
             let mut rows = splat(simd, row as f32);
             let mut columns = lane_indices(simd) + column as f32;
             let (x0, xc, xr, xl) = (splat(simd, origin.x), splat(simd, column_step.x), splat(simd, row_step.x), splat(simd, last.x));

@@ -1,7 +1,7 @@
 use std::f32::consts::TAU;
 use std::ops::{Add, Mul, Sub};
 
-use super::{LANES, Simd, SimdBase, SimdFloat, Wide, splat};
+use super::{LANES, Simd, SimdFloat, Wide, splat};
 
 /// [`LANES`] complex numbers in memory. Real and imaginary parts lie apart, so that complex
 /// arithmetic needs no shuffles.
@@ -113,6 +113,12 @@ impl<S: Simd> Complex<Wide<S>> {
     pub fn conj_times_plus(self, other: Self, sum: Self) -> Self {
         let re = self.re.mul_add(other.re, self.im.mul_add(other.im, sum.re));
         Self { re, im: self.re.mul_sub(other.im, self.im.mul_sub(other.re, sum.im)) }
+    }
+
+    /// The dot product, for a pair that stands for x and y.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Wide<S> {
+        self.re.mul_add(other.re, self.im * other.im)
     }
 
     /// `self · gain + sum`.

@@ -10,8 +10,6 @@ pub(crate) use buffer::Buffer;
 pub(crate) use complex::{Complex, ComplexLanes};
 pub(crate) use fearless_simd::prelude::*;
 
-use std::ops::RangeInclusive;
-
 use fearless_simd::{Level, f32x16};
 
 /// Data is laid out for this many lanes on every CPU, so that it means the same everywhere.
@@ -80,14 +78,17 @@ pub(crate) fn sum(values: &[f32]) -> f32 {
     })
 }
 
-/// The dot product of two slices whose length is a multiple of [`LANES`].
+/// The dot product of two slices whose length is a multiple of four times [`LANES`].
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     vectorized!(simd => {
-        let mut total = splat(simd, 0.0);
-        for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
-            total = load(simd, a, 0).mul_add(load(simd, b, 0), total);
+        // Four sums, so that no addition waits for the one before.
+        let mut sums = [splat(simd, 0.0); 4];
+        for (a, b) in a.as_chunks::<{ 4 * LANES }>().0.iter().zip(b.as_chunks::<{ 4 * LANES }>().0) {
+            for (part, sum) in sums.iter_mut().enumerate() {
+                *sum = load(simd, a, part * LANES).mul_add(load(simd, b, part * LANES), *sum);
+            }
         }
-        total.reduce_sum()
+        ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum()
     })
 }
 
@@ -118,15 +119,17 @@ pub(crate) fn highest(values: &[f32]) -> (usize, f32) {
     })
 }
 
-/// The first of `values` that is not in `range`.
-pub(crate) fn find_outside(values: &[f32], range: RangeInclusive<f32>) -> Option<f32> {
-    // Unlike a search that stops early, this count runs on vectors.
-    let inside = vectorized!(_simd => values.iter().map(|value| u32::from(range.contains(value))).sum::<u32>());
-    values
-        .iter()
-        .copied()
-        .take(if inside as usize == values.len() { 0 } else { values.len() })
-        .find(|value| !range.contains(value))
+/// The first of `values` that is negative, infinite or NaN.
+pub(crate) fn find_negative_or_infinite(values: &[f32]) -> Option<f32> {
+    // Unlike a search that stops early, this runs on vectors. Only −0 raises a false alarm.
+    let mut highest_bits = 0;
+    vectorized!(_simd => {
+        for value in values {
+            highest_bits = value.to_bits().max(highest_bits);
+        }
+    });
+    let suspects = if highest_bits > f32::MAX.to_bits() { values } else { &[] };
+    suspects.iter().copied().find(|value| !(0.0..=f32::MAX).contains(value))
 }
 
 /// Moves a running mean towards `sample` by the share `rate`.

@@ -1,0 +1,77 @@
+mod normalization;
+mod voting;
+
+use super::{ChannelGroup, FeatureExtractor, Patch};
+
+/// Histograms of oriented gradients, after Felzenszwalb's, from the strongest colour at each pixel.
+///
+/// Each orientation gives two channels: the strength of its edges, and which side of them is
+/// brighter. One more channel holds the strength of all edges together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hog {
+    cell: Cell,
+    orientations: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cell {
+    Small = 2,
+    Large = 4,
+}
+
+impl Hog {
+    /// Cells of 2 pixels and 6 orientations: a quarter of the default's pixels for the same grid.
+    pub fn light() -> Self {
+        Self {
+            cell: if knob!("lcell", 2.0) > 3.0 { Cell::Large } else { Cell::Small },
+            orientations: knob!("lori", 6.0) as usize,
+        }
+    }
+    pub(crate) fn raw(cell: f32, orientations: f32) -> Self {
+        Self {
+            cell: if cell > 3.0 { Cell::Large } else { Cell::Small },
+            orientations: orientations as usize,
+        }
+    }
+
+    /// The values in the histograms of a patch: a grid for each direction round the circle.
+    fn histograms_len(&self, patch_side: usize) -> usize {
+        2 * self.orientations * (patch_side / self.cell_size()).pow(2)
+    }
+}
+
+/// Cells of 4 pixels and 8 orientations.
+impl Default for Hog {
+    fn default() -> Self {
+        Self { cell: Cell::Large, orientations: knob!("ori", 8.0) as usize }
+    }
+}
+
+impl FeatureExtractor for Hog {
+    fn name(&self) -> &str {
+        "hog"
+    }
+
+    fn cell_size(&self) -> usize {
+        self.cell as usize
+    }
+
+    fn channel_groups(&self) -> Vec<ChannelGroup> {
+        vec![ChannelGroup::new(2 * self.orientations + 1).with_centered(false)]
+    }
+
+    fn scratch_len(&self, patch_side: usize) -> usize {
+        let voting = voting::scratch_len(patch_side, self.orientations);
+        let normalization = normalization::scratch_len(patch_side / self.cell_size());
+        self.histograms_len(patch_side) + voting.max(normalization)
+    }
+
+    fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]) {
+        let (histograms, scratch) = scratch.split_at_mut(self.histograms_len(patch.side()));
+        match self.cell {
+            Cell::Small => voting::vote::<2>(patch, self.orientations, histograms, scratch),
+            Cell::Large => voting::vote::<4>(patch, self.orientations, histograms, scratch),
+        }
+        normalization::normalize(patch.side() / self.cell_size(), histograms, channels, scratch);
+    }
+}
