@@ -48,7 +48,7 @@ impl Gate {
         let strength = evidence.peak / self.usual_peak.max(1e-6);
         let recognized = (knob!("e_like", 1.0) * evidence.likeness
             + knob!("e_first", 0.0) * evidence.first
-            + knob!("e_col", 0.5) * evidence.color_contrast.unwrap_or(0.2)
+            + knob!("e_col", 0.8) * evidence.color_contrast.unwrap_or(0.2)
             + knob!("e_peak", 0.0) * evidence.peak
             + knob!("e_0", -0.05))
         .clamp(0.0, 1.0);
@@ -87,7 +87,7 @@ impl Gate {
     /// Whether to leave the box for a place that has this likeness.
     pub fn is_convincing(&self, likeness: f32) -> bool {
         likeness
-            > knob!("slike", 0.45).max(knob!("srel", 0.6) * self.usual_likeness).max(
+            > knob!("slike", 0.55).max(knob!("srel", 0.6) * self.usual_likeness).max(
                 if self.lost_for > 0 { 0.0 } else { self.usual_likeness + knob!("smargin", 0.15) },
             )
     }

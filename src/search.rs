@@ -6,8 +6,8 @@ use crate::BoundingBox;
 
 /// The centre of tile number `turn`, on a lattice of `step` pixels around `origin`.
 ///
-/// Even turns go round the nearest tiles, where a target most often comes back. Odd turns go through
-/// squares that double in reach until one covers `frame`, and then start again.
+/// Even turns go round the nearest tiles, where a target most often comes back. Odd turns go ring by
+/// ring through the rest of `frame`, and then start again.
 pub(crate) fn tile(
     turn: u32,
     origin: Point2<f32>,
@@ -17,30 +17,52 @@ pub(crate) fn tile(
     let index = |point: Point2<f32>| {
         (point - origin).component_div(&step).map(|tiles| tiles.round() as i64)
     };
-    let (first, last) = (index(frame.top_left()), index(frame.bottom_right()));
-    let square = |reach: i64| {
-        let (first, last) = (
-            first.map(|tile| tile.clamp(-reach, reach)),
-            last.map(|tile| tile.clamp(-reach, reach)),
-        );
-        (first, (last - first).add_scalar(1))
+    // The origin may lie just outside the frame, and its own tile always counts.
+    let first = index(frame.top_left()).map(|tile| tile.min(0));
+    let last = index(frame.bottom_right()).map(|tile| tile.max(0));
+    let within = |reach: i64| {
+        first.zip_map(&last, |first, last| last.min(reach) - first.max(-reach) + 1).product()
     };
-    let widest = first.amax().max(last.amax());
-    let reaches = || std::iter::successors(Some(2), |&reach| (reach < widest).then_some(2 * reach));
+    let (near, all) = (within(1), within(i64::MAX));
+    let rank = match i64::from(turn) {
+        turn if all == near => turn % near,
+        turn if turn % 2 == 0 => turn / 2 % near,
+        turn => near + turn / 2 % (all - near),
+    };
+    let reach = (0..).find(|&reach| within(reach) > rank).unwrap_or(0);
+    let rank = if reach == 0 { 0 } else { rank - within(reach - 1) };
+    let in_frame = |tile: &Vector2<i64>| first <= *tile && *tile <= last;
+    let tile = ring(reach).filter(in_frame).nth(rank as usize).unwrap_or_default();
+    origin + tile.map(|tile| tile as f32).component_mul(&step)
+}
 
-    let mut rank = i64::from(turn / 2);
-    let mut reach = 1;
-    if turn % 2 == 1 {
-        rank %= reaches().map(|reach| square(reach).1.product()).sum::<i64>();
-        for wider in reaches() {
-            reach = wider;
-            match rank - square(wider).1.product() {
-                ..0 => break,
-                rest => rank = rest,
+/// The tiles that are `reach` from the origin along one axis, and no farther along the other.
+fn ring(reach: i64) -> impl Iterator<Item = Vector2<i64>> {
+    (-reach..reach).flat_map(move |at| {
+        [[at, -reach], [reach, at], [-at, reach], [-reach, -at]].map(Vector2::from)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tiles_come_near_every_point_of_the_frame_and_stay_near_it() {
+        let (frame, step) = (BoundingBox::new(0.0, 0.0, 1280.0, 720.0), Vector2::new(60.0, 90.0));
+        for origin in [[640.0, 360.0], [-20.0, 5.0], [1279.0, 800.0]].map(Point2::from) {
+            let tiles: Vec<_> = (0..450)
+                .map(|turn| BoundingBox::from_center(tile(turn, origin, step, frame), step * 1.01))
+                .collect();
+            assert!(tiles.iter().all(|tile| tile.intersection_area(&frame) > 0.0));
+            for point in (0..65 * 37).map(|at| [at % 65, at / 65].map(|index| index as f32 * 20.0))
+            {
+                let spot = BoundingBox::from_center(point, [0.1, 0.1]);
+                assert!(
+                    tiles.iter().any(|tile| tile.intersection_area(&spot) > 0.0),
+                    "{point:?} from {origin}"
+                );
             }
         }
     }
-    let (corner, size) = square(reach);
-    let tile = corner + Vector2::new(rank % size.x, rank / size.x % size.y);
-    origin + tile.map(|tile| tile as f32).component_mul(&step)
 }

@@ -56,10 +56,10 @@ impl Template {
             vectorized!(simd => NormalEquations::gather(simd, &self.values, close_up, aspect));
         let firm = |free: bool, stiffness: f32| if free { stiffness } else { 1e18 };
         let stiffness = [
-            knob!("kt", 0.5),
-            knob!("kt", 0.5),
-            firm(freedom.size, knob!("kz", 8.0)),
-            firm(freedom.size, knob!("ka", 40.0)),
+            knob!("kt", 5.0),
+            knob!("kt", 5.0),
+            firm(freedom.size, knob!("kz", 10.0)),
+            firm(freedom.size, knob!("ka", 50.0)),
             firm(freedom.angle, knob!("kr", 10.0)),
         ];
         let limits = Motions::from([1.0, 1.0, knob!("zcap", 0.08), knob!("zcap", 0.08), 0.2]);
@@ -148,7 +148,7 @@ impl NormalEquations {
         let [tt, tz, zz] = self.products;
         let contrast = Some(tz / tt).filter(|contrast| (0.05..20.0).contains(contrast))?;
         let misfit = (zz - contrast * tz).max(0.0) + 1e-3;
-        let curvature = self.curvature * (contrast * contrast * knob!("damp", 1.5));
+        let curvature = self.curvature * (contrast * contrast * knob!("damp", 1.6));
         let system = (curvature + SMatrix::from_diagonal(&(stiffness * misfit))).cholesky()?;
         let motions =
             system.solve(&((self.with_template * contrast - self.with_close_up) * contrast));

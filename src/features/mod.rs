@@ -13,6 +13,8 @@ mod hog;
 mod intensity;
 mod map;
 mod stack;
+#[cfg(test)]
+mod tests;
 
 pub use crate::sampling::Patch;
 pub(crate) use cells::{average_cells, cell_sums};

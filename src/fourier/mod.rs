@@ -7,6 +7,8 @@
 mod butterflies;
 mod spectrum;
 mod taper;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use spectrum::Spectrum;
 pub(crate) use taper::Taper;

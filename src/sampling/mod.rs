@@ -1,60 +1,25 @@
 //! From a frame's pixels to a square patch of a fixed size.
 
+mod lattice;
+mod region;
 mod taps;
+#[cfg(test)]
+mod tests;
 
-use nalgebra::{Point2, Rotation2, Vector2};
+use std::fmt;
 
-use crate::BoundingBox;
+pub(crate) use region::Region;
+
 use crate::frame::{Frame, PixelFormat, Pixels};
 use crate::simd::*;
-use taps::{Lattice, Taps};
-
-/// A box that may be turned, in frame pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Region {
-    pub center: Point2<f32>,
-    pub size: Vector2<f32>,
-    /// Clockwise on the screen, in radians.
-    pub angle: f32,
-}
-
-impl Region {
-    /// Moved as little as it takes not to be clear of `frame`.
-    pub fn touching(self, frame: BoundingBox) -> Self {
-        let (least, most) =
-            (frame.top_left() - self.size / 2.0, frame.bottom_right() + self.size / 2.0);
-        self.moved_to(self.center.sup(&least).inf(&most))
-    }
-
-    /// The point at `offset` from the centre, measured in the region's own width and height.
-    pub fn point_at(&self, offset: Vector2<f32>) -> Point2<f32> {
-        self.center + Rotation2::new(self.angle) * offset.component_mul(&self.size)
-    }
-
-    pub fn moved_to(self, center: Point2<f32>) -> Self {
-        Self { center, ..self }
-    }
-
-    pub fn scaled(self, factors: Vector2<f32>) -> Self {
-        Self { size: self.size.component_mul(&factors), ..self }
-    }
-
-    /// The upright box around the ellipse that fills the region. Objects seldom fill their corners,
-    /// so the box around the corners would be too large.
-    pub fn bbox(&self) -> BoundingBox {
-        let (sin, cos) = self.angle.sin_cos();
-        let (width, height) = (self.size.x, self.size.y);
-        let size = [(width * cos).hypot(height * sin), (width * sin).hypot(height * cos)];
-        BoundingBox::from_center(self.center, size)
-    }
-}
+use lattice::Lattice;
+use taps::{Source, Taps};
 
 /// The square of pixels that a [`FeatureExtractor`](crate::features::FeatureExtractor) describes.
 ///
 /// Each plane is row-major, with values from 0 to 1, which the outliers of a 16-bit frame may pass.
 /// A grey frame gives three equal planes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Patch {
     side: usize,
     planes: Buffer,
@@ -82,48 +47,42 @@ impl Patch {
 
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
     pub(crate) fn sample(&mut self, frame: &Frame, region: &Region) {
-        let side = self.side;
-        let (red, rest) = self.planes.split_at_mut(side * side);
-        let (green, blue) = rest.split_at_mut(side * side);
-        let lattice = Lattice::new(region, side, frame.width(), frame.height());
+        let (red, rest) = self.planes.split_at_mut(self.side * self.side);
+        let (green, blue) = rest.split_at_mut(red.len());
+        let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame));
         match frame.pixels {
             Pixels::Packed { plane, format: PixelFormat::Gray8 } => {
-                self.taps.sample((plane, 1), &lattice, (0.0, 255.0), [(0xff, red)]);
+                taps.sample(Source { plane, step: 1, range: (0.0, 255.0) }, lattice, [(0xff, red)]);
                 green.copy_from_slice(red);
                 blue.copy_from_slice(red);
             }
             Pixels::Packed { plane, format } => {
                 let blue_first = matches!(format, PixelFormat::Bgr8 | PixelFormat::Bgra8);
-                let (red_bits, blue_bits) =
-                    if blue_first { (0xff_0000, 0xff) } else { (0xff, 0xff_0000) };
-                let outputs = [(red_bits, red), (0xff00, green), (blue_bits, blue)];
-                self.taps.sample(
-                    (plane, format.bytes_per_pixel()),
-                    &lattice,
-                    (0.0, 255.0),
-                    outputs,
-                );
+                let (first, third) = if blue_first { (blue, red) } else { (red, blue) };
+                let source = Source { plane, step: format.bytes_per_pixel(), range: (0.0, 255.0) };
+                taps.sample(source, lattice, [(0xff, first), (0xff00, green), (0xff_0000, third)]);
             }
             Pixels::Gray16 { plane, black, white } => {
-                self.taps.sample((plane, 1), &lattice, (black, white), [(0xffff, red)]);
+                let source = Source { plane, step: 1, range: (black, white) };
+                taps.sample(source, lattice, [(0xffff, red)]);
                 green.copy_from_slice(red);
                 blue.copy_from_slice(red);
             }
             Pixels::Yuv420 { y, u, v, chroma_step } => {
-                let halved =
-                    Region { center: region.center / 2.0, size: region.size / 2.0, ..*region };
-                let chroma = Lattice::new(
-                    &halved,
-                    side,
-                    frame.width().div_ceil(2),
-                    frame.height().div_ceil(2),
-                );
-                self.taps.sample((y, 1), &lattice, (16.0, 235.0), [(0xff, green)]);
-                self.taps.sample((u, chroma_step), &chroma, (128.0, 352.0), [(0xff, blue)]);
-                self.taps.sample((v, chroma_step), &chroma, (128.0, 352.0), [(0xff, red)]);
+                let luma = Source { plane: y, step: 1, range: (16.0, 235.0) };
+                let chroma = |plane| Source { plane, step: chroma_step, range: (128.0, 352.0) };
+                taps.sample(luma, lattice, [(0xff, green)]);
+                taps.sample(chroma(u), lattice.halved(), [(0xff, blue)]);
+                taps.sample(chroma(v), lattice.halved(), [(0xff, red)]);
                 yuv_to_rgb(green, blue, red);
             }
         }
+    }
+}
+
+impl fmt::Debug for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Patch").field("side", &self.side).finish_non_exhaustive()
     }
 }
 

@@ -3,43 +3,26 @@
 use std::hint::black_box;
 
 use fearless_simd::{i32x16, u32x16, u64x8};
-use nalgebra::{Point2, Rotation2, Vector2};
 
-use super::Region;
+use super::Lattice;
 use crate::Plane;
 use crate::simd::*;
 
-/// The pixels that go through each stage together. Their taps stay in the first-level cache.
+/// The points that go through each stage together. Their taps stay in the first-level cache.
 const BATCH: usize = 512;
 const CACHE_LINE: usize = 64;
 
-/// Where a patch's pixels fall in a plane, whose first pixel is centred on (0, 0).
+/// The pixels to sample from.
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
-    side: usize,
-    origin: Point2<f32>,
-    column_step: Vector2<f32>,
-    row_step: Vector2<f32>,
-    last: Vector2<f32>,
+pub(super) struct Source<'a, T> {
+    pub plane: Plane<'a, T>,
+    /// The values from one pixel to the next.
+    pub step: usize,
+    /// The values that become 0 and 1.
+    pub range: (f32, f32),
 }
 
-impl Lattice {
-    pub fn new(region: &Region, side: usize, width: u32, height: u32) -> Self {
-        let (turn, step) = (Rotation2::new(region.angle), region.size / side as f32);
-        let (column_step, row_step) = (turn * Vector2::x() * step.x, turn * Vector2::y() * step.y);
-        let to_first = (column_step + row_step) * (0.5 - side as f32 / 2.0);
-        let origin = region.center + to_first - Vector2::repeat(0.5);
-        Self {
-            side,
-            origin,
-            column_step,
-            row_step,
-            last: Vector2::new(width - 1, height - 1).cast(),
-        }
-    }
-}
-
-/// A plane's values, of which one word holds a pixel and its right neighbour.
+/// A plane's values. One word of them holds a pixel and its right neighbour.
 pub(super) trait Value: Copy + Default + Into<u64> {
     const PER_WORD: usize = size_of::<u64>() / size_of::<Self>();
 
@@ -61,7 +44,7 @@ impl Value for u16 {
 }
 
 /// The four pixels around each point of a batch, and the point's place among them.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[repr(C, align(64))]
 pub(super) struct Taps {
     offsets: [u32; BATCH],
@@ -73,58 +56,47 @@ pub(super) struct Taps {
 
 impl Taps {
     pub fn new() -> Box<Self> {
-        let weights = [0.0; BATCH];
-        Box::new(Self {
-            offsets: [0; BATCH],
-            across: weights,
-            down: weights,
-            words: [[0; 2]; BATCH],
-        })
+        let (weights, words) = ([0.0; BATCH], [[0; 2]; BATCH]);
+        Box::new(Self { offsets: [0; BATCH], across: weights, down: weights, words })
     }
 
-    /// Fills `outputs` from pixels that are `step` values apart. Each output takes the bits of its
-    /// mask, and maps `black` to 0 and `white` to 1.
+    /// Fills each of `outputs` with the bits of the pixels that its mask picks.
     pub fn sample<T: Value, const N: usize>(
         &mut self,
-        (plane, step): (Plane<T>, usize),
-        lattice: &Lattice,
-        (black, white): (f32, f32),
+        source: Source<T>,
+        lattice: Lattice,
         mut outputs: [(u32, &mut [f32]); N],
     ) {
-        let below = if lattice.last.y > 0.0 { plane.stride } else { 0 };
+        let Source { plane: Plane { values, stride }, step, range } = source;
+        let below = if lattice.last.y > 0.0 { stride } else { 0 };
         let pixel_bytes = step * size_of::<T>();
-        let points_per_line =
-            CACHE_LINE as f32 / (lattice.column_step.x.abs() * pixel_bytes as f32);
+        let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
         for start in (0..lattice.side * lattice.side).step_by(BATCH) {
-            self.place(*lattice, start, step, plane.stride);
+            self.place(lattice, start, step, stride);
             if knob!("touch", 1.0) > 0.0 {
-                self.prefetch(plane.values, below, points_per_line.clamp(1.0, 64.0) as usize);
+                self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
             }
-            self.gather(plane.values, below);
-            self.blend(8 * pixel_bytes as u32, black, 1.0 / (white - black), start, &mut outputs);
+            self.gather(values, below);
+            self.blend(8 * pixel_bytes as u32, range, start, &mut outputs);
         }
     }
 
     fn place(&mut self, lattice: Lattice, start: usize, step: usize, stride: usize) {
-        let Lattice { side, origin, column_step, row_step, last } = lattice;
+        let Self { offsets, across, down, .. } = self;
         vectorized!(simd => {
-            let (row, mut column) = (start / side, start % side);
-            let mut rows = splat(simd, row as f32);
+            let Lattice { side, origin, column_step, row_step, last } = lattice;
+            let (step, stride, last_top) = (step as i32, stride as i32, (last.y - 1.0).max(0.0));
+            let (mut column, mut rows) = (start % side, splat(simd, (start / side) as f32));
             let mut columns = lane_indices(simd) + column as f32;
-            let (x0, xc, xr, xl) = (splat(simd, origin.x), splat(simd, column_step.x), splat(simd, row_step.x), splat(simd, last.x));
-            let (y0, yc, yr, yl) = (splat(simd, origin.y), splat(simd, column_step.y), splat(simd, row_step.y), splat(simd, last.y));
-            let lowest = splat(simd, (last.y - 1.0).max(0.0));
-            let (step, stride) = (i32x16::splat(simd, step as i32), i32x16::splat(simd, stride as i32));
-            let Self { offsets, across, down, .. } = self;
             for at in (0..BATCH).step_by(LANES) {
-                let x = columns.mul_add(xc, rows.mul_add(xr, x0)).max(0.0).min(xl);
-                let y = columns.mul_add(yc, rows.mul_add(yr, y0)).max(0.0).min(yl);
-                let (left, top): (i32x16<_>, i32x16<_>) = (x.to_int(), y.min(lowest).to_int());
+                let x = columns.mul_add(column_step.x, rows.mul_add(row_step.x, origin.x));
+                let y = columns.mul_add(column_step.y, rows.mul_add(row_step.y, origin.y));
+                let (x, y) = (x.max(0.0).min(last.x), y.max(0.0).min(last.y));
+                let (left, top): (i32x16<_>, i32x16<_>) = (x.to_int(), y.min(last_top).to_int());
                 (left * step + top * stride).cast_unsigned().store_slice(&mut offsets[at..at + LANES]);
                 store(x - left.to_float::<Wide<_>>(), across, at);
                 store(y - top.to_float::<Wide<_>>(), down, at);
-                column += LANES;
-                columns += LANES as f32;
+                (column, columns) = (column + LANES, columns + LANES as f32);
                 if column == side {
                     (column, columns, rows) = (0, lane_indices(simd), rows + 1.0);
                 }
@@ -143,16 +115,12 @@ impl Taps {
         // With two slices of one length, one bounds check serves a point.
         let lower = &values[below..];
         let upper = &values[..lower.len()];
-        for (offsets, words) in
-            self.offsets.as_chunks::<4>().0.iter().zip(self.words.as_chunks_mut::<4>().0)
-        {
-            for (&offset, words) in offsets.iter().zip(words) {
-                let (at, end) = (offset as usize, offset as usize + T::PER_WORD);
-                if end <= lower.len() {
-                    *words = [T::word(&upper[at..end]), T::word(&lower[at..end])];
-                } else {
-                    *words = [padded_word(&values[at..]), padded_word(&lower[at..])];
-                };
+        for (&offset, words) in self.offsets.iter().zip(&mut self.words) {
+            let (at, end) = (offset as usize, offset as usize + T::PER_WORD);
+            if end <= lower.len() {
+                *words = [T::word(&upper[at..end]), T::word(&lower[at..end])];
+            } else {
+                *words = [padded_word(&values[at..]), padded_word(&lower[at..])];
             }
         }
     }
@@ -160,13 +128,14 @@ impl Taps {
     fn blend<const N: usize>(
         &self,
         pixel_bits: u32,
-        black: f32,
-        gain: f32,
+        (black, white): (f32, f32),
         start: usize,
         outputs: &mut [(u32, &mut [f32]); N],
     ) {
+        let (gain, runs) = (1.0 / (white - black), self.words.as_flattened().as_chunks().0);
         vectorized!(simd => {
-            for (run, words) in self.words.as_flattened().as_chunks::<{ 2 * LANES }>().0.iter().enumerate() {
+            let (offset, gain) = (splat(simd, -black * gain), splat(simd, gain));
+            for (run, words) in runs.iter().enumerate() {
                 let (across, down) = (load(simd, &self.across, run * LANES), load(simd, &self.down, run * LANES));
                 let (right, bottom) = (across * gain, down * gain);
                 let both = right * down;
@@ -175,10 +144,12 @@ impl Taps {
                 for (mask, output) in outputs.iter_mut() {
                     let mut sum = splat(simd, 0.0);
                     for (corner, weight) in corners.into_iter().zip(weights) {
-                        sum = weight.mul_add((corner & *mask).cast_signed().to_float::<Wide<_>>(), sum);
+                        let value = (corner & *mask).cast_signed().to_float::<Wide<_>>();
+                        sum = weight.mul_add(value, sum);
                     }
-                    let unit = 1.0 / (1 << mask.trailing_zeros()) as f32;
-                    store(sum.mul_add(unit, -black * gain), output, start + run * LANES);
+                    // A power of two, in place of a shift for each corner.
+                    let unit = f32::from_bits(1f32.to_bits() - (mask.trailing_zeros() << 23));
+                    store(sum.mul_add(unit, offset), output, start + run * LANES);
                 }
             }
         })
@@ -192,10 +163,9 @@ fn corners<S: Simd>(simd: S, words: &[u64; 2 * LANES], pixel_bits: u32) -> [u32x
     for (part, words) in parts.iter_mut().zip(words.as_chunks::<8>().0) {
         *part = u64x8::from_slice(simd, words).bitcast();
     }
-    let ((low_a, high_a), (low_b, high_b)) =
-        (parts[0].deinterleave(parts[1]), parts[2].deinterleave(parts[3]));
-    let ((top_low, bottom_low), (top_high, bottom_high)) =
-        (low_a.deinterleave(low_b), high_a.deinterleave(high_b));
+    let (first, second) = (parts[0].deinterleave(parts[1]), parts[2].deinterleave(parts[3]));
+    let (top_low, bottom_low) = first.0.deinterleave(second.0);
+    let (top_high, bottom_high) = first.1.deinterleave(second.1);
     if pixel_bits == 32 {
         return [top_low, top_high, bottom_low, bottom_high];
     }

@@ -7,3 +7,58 @@ use fearless_simd::Level;
 thread_local! {
     pub(super) static FORCED: Cell<Option<Level>> = const { Cell::new(None) };
 }
+
+/// The portable path, then every vector one.
+fn levels() -> Vec<Level> {
+    let mut levels = vec![Level::fallback()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        levels.extend(Level::new().as_sse2().map(Level::Sse2));
+        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    }
+    levels.push(Level::new());
+    levels
+}
+
+/// Runs `job` once on each instruction set, the portable one first.
+pub(crate) fn on_each_level<T>(mut job: impl FnMut() -> T) -> Vec<(Level, T)> {
+    let run = |level| {
+        FORCED.set(Some(level));
+        (level, job())
+    };
+    let results = levels().into_iter().map(run).collect();
+    FORCED.set(None);
+    results
+}
+
+/// Holds what `job` gives on each instruction set to what it gives on the portable one.
+#[track_caller]
+pub(crate) fn assert_levels_agree(tolerance: f64, job: impl FnMut() -> Vec<f32>) {
+    let results = on_each_level(job);
+    let portable: Vec<f64> = results[0].1.iter().map(|&value| value.into()).collect();
+    for (level, result) in &results[1..] {
+        let error = relative_error(result, &portable);
+        assert!(error <= tolerance, "{level:?} is {error} from the portable path");
+    }
+}
+
+/// The greatest difference, as a share of the greatest expected value. NaN if either holds one.
+pub(crate) fn relative_error(actual: &[f32], expected: &[f64]) -> f64 {
+    assert_eq!(actual.len(), expected.len());
+    let greatest =
+        |values: Vec<f64>| values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap();
+    let gaps = actual.iter().zip(expected).map(|(&actual, expected)| f64::from(actual) - expected);
+    greatest(gaps.collect()) / greatest(expected.to_vec())
+}
+
+/// Seeded values from −0.5 to 0.5.
+pub(crate) fn noise(seed: u64, len: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..len).map(|_| random.f32() - 0.5).collect()
+}
+
+/// Seeded bytes.
+pub(crate) fn bytes(seed: u64, len: usize) -> Vec<u8> {
+    noise(seed, len).into_iter().map(|value| ((value + 0.5) * 256.0) as u8).collect()
+}

@@ -9,6 +9,8 @@ mod model;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod view;
 mod window;
 mod workspace;

@@ -128,7 +128,7 @@ impl Tracker {
             0.0,
         ];
         if gate.status() == Status::Lost {
-            let guess = if peak > knob!("follow", 0.2) * gate.usual_peak {
+            let guess = if peak > knob!("follow", 0.15) * gate.usual_peak {
                 target.center
             } else {
                 model.pose.target.center
@@ -160,7 +160,7 @@ impl Tracker {
         );
         let (model, close_up) = (&mut self.model, &self.work.close_up);
         if let Some(alignment) = &observation.alignment {
-            model.template.learn(close_up, alignment, knob!("arate", 0.02));
+            model.template.learn(close_up, alignment, knob!("arate", 0.015));
         }
         if observation.gate.confidence >= knob!("vconf", 0.5) {
             model.gallery.learn(close_up, observation.likeness);
@@ -209,7 +209,7 @@ impl Tracker {
         match self.model.gate.status() {
             _ if !self.config.settings.redetection => 0,
             Status::Tracking => 0,
-            Status::Uncertain => knob!("utiles", 1.0) as u32,
+            Status::Uncertain => knob!("utiles", 0.0) as u32,
             Status::Lost => 2,
         }
     }

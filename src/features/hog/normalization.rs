@@ -8,11 +8,11 @@ fn contrast_floor() -> f32 {
 }
 /// No single edge may give more than this, so that strong ones do not drown the rest.
 fn ceiling() -> f32 {
-    knob!("hclip", 0.17)
+    knob!("hclip", 0.22)
 }
 /// Which side of an edge is brighter changes with the background, so it counts less than the edge.
 fn polarity_weight() -> f32 {
-    knob!("hpol", 0.45)
+    knob!("hpol", 0.4)
 }
 
 pub(super) fn scratch_len(side: usize) -> usize {

@@ -1,0 +1,38 @@
+use nalgebra::{Point2, Rotation2, Vector2};
+
+use super::Region;
+use crate::Frame;
+
+/// Where a patch's pixels fall in a plane, whose first pixel is centred on (0, 0).
+#[derive(Clone, Copy)]
+pub(super) struct Lattice {
+    pub side: usize,
+    pub origin: Point2<f32>,
+    pub column_step: Vector2<f32>,
+    pub row_step: Vector2<f32>,
+    /// The plane's bottom-right pixel.
+    pub last: Point2<f32>,
+}
+
+impl Lattice {
+    pub fn new(region: &Region, side: usize, frame: &Frame) -> Self {
+        let (turn, step) = (Rotation2::new(region.angle), region.size / side as f32);
+        let column_step = turn * Vector2::new(step.x, 0.0);
+        let row_step = turn * Vector2::new(0.0, step.y);
+        let to_first = (column_step + row_step) * (0.5 - side as f32 / 2.0);
+        let origin = region.center + to_first - Vector2::repeat(0.5);
+        let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
+        Self { side, origin, column_step, row_step, last }
+    }
+
+    /// The same points in a plane of half the size, rounded up.
+    pub fn halved(self) -> Self {
+        Self {
+            side: self.side,
+            origin: self.origin.map(|at| (at - 0.5) / 2.0),
+            column_step: self.column_step / 2.0,
+            row_step: self.row_step / 2.0,
+            last: self.last.map(|at| (at / 2.0).floor()),
+        }
+    }
+}

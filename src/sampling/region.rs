@@ -1,0 +1,44 @@
+use nalgebra::{Point2, Rotation2, Vector2};
+
+use crate::BoundingBox;
+
+/// A box that may be turned, in frame pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Region {
+    pub center: Point2<f32>,
+    pub size: Vector2<f32>,
+    /// Clockwise on the screen, in radians.
+    pub angle: f32,
+}
+
+impl Region {
+    /// Moved as little as it takes not to be clear of `frame`.
+    pub fn touching(self, frame: BoundingBox) -> Self {
+        let (least, most) =
+            (frame.top_left() - self.size / 2.0, frame.bottom_right() + self.size / 2.0);
+        self.moved_to(self.center.sup(&least).inf(&most))
+    }
+
+    /// The point at `offset` from the centre, measured in the region's own width and height.
+    pub fn point_at(&self, offset: Vector2<f32>) -> Point2<f32> {
+        self.center + Rotation2::new(self.angle) * offset.component_mul(&self.size)
+    }
+
+    pub fn moved_to(self, center: Point2<f32>) -> Self {
+        Self { center, ..self }
+    }
+
+    pub fn scaled(self, factors: Vector2<f32>) -> Self {
+        Self { size: self.size.component_mul(&factors), ..self }
+    }
+
+    /// The upright box around the ellipse that fills the region. Objects seldom fill their corners,
+    /// so the box around the corners would be too large.
+    pub fn bbox(&self) -> BoundingBox {
+        let (sin, cos) = self.angle.sin_cos();
+        let (width, height) = (self.size.x, self.size.y);
+        let size = [(width * cos).hypot(height * sin), (width * sin).hypot(height * cos)];
+        BoundingBox::from_center(self.center, size)
+    }
+}

@@ -1,0 +1,120 @@
+use nalgebra::{Point2, Vector2};
+
+use super::*;
+use crate::simd::testing::{bytes, on_each_level, relative_error};
+
+const SIDE: usize = 32;
+
+/// Shrinking, enlarging, turned, and past every edge of a frame of 37 × 23 pixels.
+fn regions() -> [Region; 4] {
+    [
+        (18.2, 11.6, 90.0, 70.0, 0.0),
+        (9.3, 7.1, 11.0, 6.5, 0.0),
+        (20.0, 12.0, 30.0, 18.0, 0.7),
+        (36.0, 22.5, 9.0, 9.0, -2.0),
+    ]
+    .map(|(x, y, width, height, angle)| Region {
+        center: Point2::new(x, y),
+        size: Vector2::new(width, height),
+        angle,
+    })
+}
+
+/// Bilinear interpolation, one point at a time, in a plane that is `shrink` times smaller than the frame.
+fn slow_sample(
+    region: &Region,
+    frame: &Frame,
+    shrink: u32,
+    pixel: impl Fn(usize, usize) -> f64,
+) -> Vec<f64> {
+    let last = [frame.width(), frame.height()].map(|side| f64::from(side.div_ceil(shrink) - 1));
+    let value = |index: usize| {
+        let share = Vector2::new(index % SIDE, index / SIDE)
+            .map(|at| (at as f32 + 0.5) / SIDE as f32 - 0.5);
+        let point = region.point_at(share) / shrink as f32;
+        let [x, y] = [0, 1].map(|axis| (f64::from(point[axis]) - 0.5).clamp(0.0, last[axis]));
+        let row = |y: f64| {
+            let (left, right) =
+                (pixel(x as usize, y as usize), pixel(x.ceil() as usize, y as usize));
+            left + (right - left) * x.fract()
+        };
+        row(y) + (row(y.ceil()) - row(y)) * y.fract()
+    };
+    (0..SIDE * SIDE).map(value).collect()
+}
+
+fn assert_samples(frame: &Frame, expected: impl Fn(&Region) -> Vec<f64>) {
+    for region in regions() {
+        let sample = || {
+            let mut patch = Patch::new(SIDE);
+            patch.sample(frame, &region);
+            patch.planes().concat()
+        };
+        for (level, planes) in on_each_level(sample) {
+            let error = relative_error(&planes, &expected(&region));
+            assert!(error < 1e-4, "{level:?} is off by {error} in {region:?} of {frame:?}");
+        }
+    }
+}
+
+#[test]
+fn packed_frames_are_interpolated_bilinearly() {
+    use PixelFormat::*;
+    let formats = [
+        (Gray8, [0; 3]),
+        (Rgb8, [0, 1, 2]),
+        (Bgr8, [2, 1, 0]),
+        (Rgba8, [0, 1, 2]),
+        (Bgra8, [2, 1, 0]),
+    ];
+    for (format, order) in formats {
+        for (width, height) in [(37, 23), (1, 1), (1, 5), (5, 1)] {
+            let (step, stride) = (format.bytes_per_pixel(), 160);
+            let pixels = bytes(1, stride * (height - 1) + width * step);
+            let frame =
+                Frame::with_stride(&pixels, width as u32, height as u32, stride, format).unwrap();
+            let plane = |region: &Region, byte: usize| {
+                slow_sample(region, &frame, 1, |x, y| {
+                    f64::from(pixels[y * stride + x * step + byte]) / 255.0
+                })
+            };
+            assert_samples(&frame, |region| order.map(|byte| plane(region, byte)).concat());
+        }
+    }
+}
+
+#[test]
+fn sixteen_bit_frames_are_stretched_to_their_usual_range() {
+    let values: Vec<u16> =
+        bytes(2, 37 * 23).into_iter().map(|byte| 40_000 + 7 * u16::from(byte)).collect();
+    let frame = Frame::gray16(&values, 37, 23).unwrap();
+    let Pixels::Gray16 { black, white, .. } = frame.pixels else { unreachable!() };
+    assert!((40_000.0..40_100.0).contains(&black) && (41_700.0..41_800.0).contains(&white));
+    let stretched =
+        |x: usize, y: usize| f64::from((f32::from(values[y * 37 + x]) - black) / (white - black));
+    assert_samples(&frame, |region| slow_sample(region, &frame, 1, stretched).repeat(3));
+}
+
+#[test]
+fn planar_frames_are_converted_as_bt601_says() {
+    let (luma, u, v) = (bytes(3, 37 * 23), bytes(4, 19 * 12), bytes(5, 19 * 12));
+    let interleaved: Vec<u8> = u.iter().zip(&v).flat_map(|(&u, &v)| [u, v]).collect();
+    let (i420, nv12) = ([&luma[..], &u, &v].concat(), [luma.clone(), interleaved].concat());
+    for frame in [Frame::i420(&i420, 37, 23).unwrap(), Frame::nv12(&nv12, 37, 23).unwrap()] {
+        assert_samples(&frame, |region| {
+            let luma =
+                slow_sample(region, &frame, 1, |x, y| (f64::from(luma[y * 37 + x]) - 16.0) / 219.0);
+            let [u, v] = [&u, &v].map(|plane| {
+                slow_sample(region, &frame, 2, |x, y| {
+                    (f64::from(plane[y * 19 + x]) - 128.0) / 224.0
+                })
+            });
+            let plane = |(of_u, of_v): (f64, f64)| -> Vec<f64> {
+                (0..luma.len())
+                    .map(|at| (luma[at] + of_u * u[at] + of_v * v[at]).clamp(0.0, 1.0))
+                    .collect()
+            };
+            [(0.0, 1.402), (-0.344_136, -0.714_136), (1.772, 0.0)].map(plane).concat()
+        });
+    }
+}
