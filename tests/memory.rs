@@ -1,0 +1,64 @@
+//! A tracker's memory is bounded, and fixed from the first update on.
+//!
+//! The allocator counts for the whole process, so this file must hold only one test.
+
+mod scene;
+
+use std::alloc::System;
+
+use rcacf::{Status, Tracker};
+use scene::{HEIGHT, Palette, Picture, START, STROLL_FRAMES, Scene, WIDTH};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const UPDATES: usize = 10_000;
+
+#[test]
+fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
+    let scene = Scene::new(0, Palette::Color);
+    let mut clip = scene.clip(STROLL_FRAMES);
+    // The target is back near where it vanished, so that even `paper` goes on learning.
+    clip[STROLL_FRAMES - 12..].fill(Picture::flat(WIDTH, HEIGHT, [90; 3]));
+    let frames: Vec<_> = clip.iter().map(Picture::frame).collect();
+
+    // The harness allocates on its own thread just after it has started this one.
+    std::thread::sleep(std::time::Duration::from_millis(200));
+
+    let mut faults = Vec::new();
+    for (preset, config) in scene::presets() {
+        let (mut tracker, at_start) = counted(|| {
+            let mut tracker = Box::new(Tracker::init(&frames[0], START, &config).unwrap());
+            tracker.update(&frames[1]).unwrap();
+            tracker
+        });
+        let held = at_start.bytes_allocated - at_start.bytes_deallocated;
+        if held > if preset == "default" { 4_000_000 } else { 1_000_000 } {
+            faults.push(format!("{preset} holds {held} bytes"));
+        }
+
+        let (lost, updating) = counted(|| {
+            let run = frames.iter().cycle().skip(2).take(UPDATES);
+            run.filter(|frame| tracker.update(frame).unwrap().status == Status::Lost).count()
+        });
+        assert!((100..=UPDATES - 100).contains(&lost), "{preset} was lost on {lost} frames");
+        for (call, stats) in [
+            ("update", updating),
+            ("locate", counted(|| tracker.locate(&frames[0]).unwrap()).1),
+            ("update_near", counted(|| tracker.update_near(&frames[0], START).unwrap()).1),
+            ("correct", counted(|| tracker.correct(&frames[0], START).unwrap()).1),
+        ] {
+            if stats != Stats::default() {
+                faults
+                    .push(format!("{preset} allocates {} bytes in {call}", stats.bytes_allocated));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:?}");
+}
+
+fn counted<T>(work: impl FnOnce() -> T) -> (T, Stats) {
+    let region = Region::new(ALLOCATOR);
+    (work(), region.change())
+}

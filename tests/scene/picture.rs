@@ -1,0 +1,125 @@
+use std::ops::Deref;
+
+use fastrand::Rng;
+use image::{Rgb, RgbImage, imageops};
+use rcacf::nalgebra::Point2;
+use rcacf::{BoundingBox, Frame, PixelFormat};
+
+use super::texture::{Shade, Texture};
+
+/// The finest details along a side of an object, whatever its size.
+const OBJECT_DETAILS: f32 = 6.0;
+
+/// One generated frame.
+#[derive(Clone)]
+pub struct Picture(RgbImage);
+
+impl Picture {
+    /// Shades each pixel by its centre.
+    pub fn from_fn(width: u32, height: u32, mut shade: impl FnMut(Point2<f32>) -> Shade) -> Self {
+        Self(RgbImage::from_fn(width, height, |x, y| quantized(shade(pixel_box(x, y).center()))))
+    }
+
+    pub fn flat(width: u32, height: u32, color: [u8; 3]) -> Self {
+        Self(RgbImage::from_pixel(width, height, Rgb(color)))
+    }
+
+    /// Every byte random.
+    pub fn snow(width: u32, height: u32, rng: &mut Rng) -> Self {
+        let mut image = RgbImage::new(width, height);
+        rng.fill(&mut image);
+        Self(image)
+    }
+
+    /// Draws an object. A pixel on its edge is blended by the share that the box covers.
+    pub fn with(mut self, texture: &Texture, bbox: BoundingBox) -> Self {
+        let end = bbox.bottom_right();
+        for y in bbox.y as u32..self.height().min(end.y.ceil() as u32) {
+            for x in bbox.x as u32..self.width().min(end.x.ceil() as u32) {
+                let pixel = pixel_box(x, y);
+                let within = (pixel.center() - bbox.top_left()).component_div(&bbox.size());
+                let object = texture.at((OBJECT_DETAILS * within).into());
+                let behind = Shade::from(self.0[(x, y)].0.map(f32::from));
+                self.0[(x, y)] = quantized(behind.lerp(&object, pixel.intersection_area(&bbox)));
+            }
+        }
+        self
+    }
+
+    /// Adds uniform noise with this standard deviation to each pixel's brightness.
+    pub fn noisy(mut self, deviation: f32, rng: &mut Rng) -> Self {
+        for pixel in self.0.pixels_mut() {
+            let noise = deviation * 12f32.sqrt() * (rng.f32() - 0.5);
+            *pixel = quantized(Shade::from(pixel.0.map(f32::from)).add_scalar(noise));
+        }
+        self
+    }
+
+    pub fn blurred(self, sigma: f32) -> Self {
+        Self(imageops::fast_blur(&self.0, sigma))
+    }
+
+    pub fn frame(&self) -> Frame<'_> {
+        Frame::new(&self.0, self.width(), self.height(), PixelFormat::Rgb8).unwrap()
+    }
+
+    /// The pixels in a packed format. Grey is the green channel, and alpha is junk.
+    pub fn packed(&self, format: PixelFormat) -> Vec<u8> {
+        let reorder = |&Rgb([red, green, blue]): &Rgb<u8>| match format {
+            PixelFormat::Gray8 => [green; 4],
+            PixelFormat::Rgb8 | PixelFormat::Rgba8 => [red, green, blue, red ^ blue],
+            PixelFormat::Bgr8 | PixelFormat::Bgra8 => [blue, green, red, red ^ green],
+        };
+        let bytes = |pixel| reorder(pixel).into_iter().take(format.bytes_per_pixel());
+        self.pixels().flat_map(bytes).collect()
+    }
+
+    /// The green channel as a thermal camera's counts, from 7000 to 7200.
+    pub fn thermal(&self) -> Vec<u16> {
+        self.pixels().map(|pixel| 7000 + u16::from(pixel[1]) * 200 / 255).collect()
+    }
+
+    /// The Y, U and V planes of limited-range BT.601, with chroma averaged over 2 × 2 pixels.
+    pub fn yuv420(&self) -> [Vec<u8>; 3] {
+        let plane = |step: u32, offset: f32, weights: [f32; 3]| {
+            let value = |x: u32, y: u32| {
+                let pixel = self.0[(x.min(self.width() - 1), y.min(self.height() - 1))];
+                Shade::from(pixel.0.map(f32::from)).dot(&Shade::from(weights))
+            };
+            let mean = move |x, y| {
+                let sum: f32 = (0..step * step).map(|i| value(x + i % step, y + i / step)).sum();
+                (offset + sum / (step * step) as f32).round() as u8
+            };
+            let starts = |side: u32| (0..side).step_by(step as usize);
+            starts(self.height())
+                .flat_map(|y| starts(self.width()).map(move |x| mean(x, y)))
+                .collect()
+        };
+        [
+            plane(1, 16.0, [0.2568, 0.5041, 0.0979]),
+            plane(2, 128.0, [-0.1482, -0.2910, 0.4392]),
+            plane(2, 128.0, [0.4392, -0.3678, -0.0714]),
+        ]
+    }
+
+    pub fn nv12(&self) -> Vec<u8> {
+        let [y, u, v] = self.yuv420();
+        y.into_iter().chain(u.into_iter().zip(v).flat_map(<[u8; 2]>::from)).collect()
+    }
+}
+
+impl Deref for Picture {
+    type Target = RgbImage;
+
+    fn deref(&self) -> &RgbImage {
+        &self.0
+    }
+}
+
+fn pixel_box(x: u32, y: u32) -> BoundingBox {
+    BoundingBox::new(x as f32, y as f32, 1.0, 1.0)
+}
+
+fn quantized(shade: Shade) -> Rgb<u8> {
+    Rgb(shade.map(|value| (value + 0.5) as u8).into())
+}
