@@ -6,6 +6,7 @@ use rcacf::nalgebra::Vector4;
 use rcacf::{BoundingBox, Config, Estimate, Status, Tracker};
 
 use crate::scene::{self, Palette, Picture, Scene, stroll};
+use crate::trials::assert_sound;
 
 /// The frames of the stroll that a [settled](Case::settled) tracker has seen after the first.
 pub const SETTLED: usize = 12;
@@ -100,20 +101,6 @@ pub fn step(tracker: &mut Tracker, picture: &Picture) -> Estimate {
     let estimate = tracker.update(&picture.frame()).unwrap();
     assert_sound(estimate);
     estimate
-}
-
-/// What every estimate promises, whatever the input was.
-#[track_caller]
-pub fn assert_sound(estimate: Estimate) {
-    let Estimate { bbox, confidence, status } = estimate;
-    assert!(Vector4::from(bbox).iter().all(|value| value.is_finite()), "{estimate:?}");
-    assert!(bbox.width > 0.0 && bbox.height > 0.0, "{estimate:?}");
-    let scale = match status {
-        Status::Tracking => 0.5..=1.0,
-        Status::Uncertain => 0.25..=0.5,
-        Status::Lost => 0.0..=0.25,
-    };
-    assert!(scale.contains(&confidence), "{estimate:?}");
 }
 
 pub fn holds(estimate: Estimate, truth: BoundingBox) -> bool {

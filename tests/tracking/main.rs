@@ -2,14 +2,19 @@
 
 #[path = "../scene/mod.rs"]
 mod scene;
+#[path = "../trials/mod.rs"]
+mod trials;
 
+mod benefits;
 mod boxes;
 mod cases;
 mod detector;
 mod determinism;
+mod endurance;
 mod formats;
 mod loss;
 mod motion;
+mod properties;
 mod refusals;
 mod selectors;
 #[cfg(feature = "serde")]

@@ -3,36 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
-use rcacf::background::{AllPatches, NearestPatch, NoBackground, StrongestResponse};
-use rcacf::features::{ChannelGroup, Color, FeatureExtractor, Hog, Intensity, Patch, Stack};
+use rcacf::background::{AllPatches, NearestPatch, NoBackground};
+use rcacf::features::{ChannelGroup, FeatureExtractor, Hog, Patch, Stack};
 use rcacf::limits::{MAX_CELL_SIZE, MAX_CHANNELS, MAX_SCRATCH_LEN};
 use rcacf::restoration::{ConstrainedLeastSquares, Restoration, Ridge, Spectra, Wiener};
 use rcacf::{Config, Tracker};
 
 use crate::cases::*;
 use crate::scene::{START, stroll};
-
-type Choice = fn(Config) -> Config;
-
-pub const EXTRACTORS: [Choice; 6] = [
-    |config| config.with_features(Intensity::default()),
-    |config| config.with_features(Hog::default()),
-    |config| config.with_features(Hog::light()),
-    |config| config.with_features(Color::default()),
-    |config| config.with_features(Stack::new(Hog::default(), Color::default())),
-    |config| config.with_features(Stack::new(Hog::light(), Intensity::default())),
-];
-pub const RESTORATIONS: [Choice; 3] = [
-    |config| config.with_restoration(Wiener::default()),
-    |config| config.with_restoration(ConstrainedLeastSquares::default()),
-    |config| config.with_restoration(Ridge),
-];
-pub const SELECTORS: [Choice; 4] = [
-    |config| config.with_selector(NearestPatch),
-    |config| config.with_selector(StrongestResponse),
-    |config| config.with_selector(AllPatches),
-    |config| config.with_selector(NoBackground),
-];
+use crate::trials::configs::{EXTRACTORS, RESTORATIONS, SELECTORS};
 
 #[test]
 fn every_combination_of_built_in_strategies_tracks() {

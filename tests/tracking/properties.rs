@@ -1,0 +1,62 @@
+//! Seeded trials with arbitrary input.
+
+use std::cell::Cell;
+use std::fmt::Debug;
+
+use arbitrary::{Arbitrary, Unstructured};
+use proptest::prelude::{Strategy, any};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::trials::usage::Usage;
+
+/// Runs `trial` on arbitrary values, and returns the share for which it gave `true`.
+#[track_caller]
+fn share_of<T: for<'a> Arbitrary<'a> + Debug>(cases: u32, trial: impl Fn(&T) -> bool) -> f32 {
+    let values = proptest::collection::vec(any::<u8>(), 400)
+        .prop_map(|bytes| Unstructured::new(&bytes).arbitrary::<T>().unwrap());
+    let rng_seed = RngSeed::Fixed(1);
+    let config = Config { cases, rng_seed, failure_persistence: None, ..Config::default() };
+    let count = Cell::new(0);
+    let outcome = TestRunner::new(config).run(&values, |value| {
+        count.set(count.get() + u32::from(trial(&value)));
+        Ok(())
+    });
+    outcome.unwrap_or_else(|failure| panic!("{failure}"));
+    count.get() as f32 / cases as f32
+}
+
+#[test]
+fn any_use_gives_a_sound_estimate_or_an_error() {
+    let started = share_of(600, |usage: &Usage| usage.run().is_some());
+    assert!((0.4..0.95).contains(&started), "{started} of the trackers started");
+}
+
+#[cfg(feature = "serde")]
+mod snapshots {
+    use rcacf::Tracker;
+
+    use super::*;
+    use crate::trials::damage::Damage;
+
+    #[test]
+    fn any_state_that_a_tracker_reaches_can_be_resumed() {
+        let resumed = share_of(250, |usage: &Usage| {
+            let Some(tracker) = usage.run() else { return false };
+            let snapshot = tracker.snapshot();
+            assert!(Tracker::resume(&snapshot, &usage.config).unwrap().snapshot() == snapshot);
+            true
+        });
+        assert!(resumed > 0.4, "{resumed} of the trackers started");
+    }
+
+    #[test]
+    fn any_damage_is_noticed() {
+        assert_eq!(share_of(300, Damage::goes_unnoticed), 0.0);
+    }
+
+    #[test]
+    fn damage_under_a_right_checksum_is_refused_or_gives_sound_estimates() {
+        let resumed = share_of(800, Damage::run_resealed);
+        assert!((0.05..0.95).contains(&resumed), "{resumed} of the snapshots resumed");
+    }
+}
