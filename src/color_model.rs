@@ -16,6 +16,16 @@ use crate::simd::*;
 const LEVELS: usize = 16;
 const BINS: usize = LEVELS * LEVELS * LEVELS;
 
+/// The share of the box's side that counts as target. Its rim often holds background.
+const CORE: f32 = 0.8;
+/// What the ring adds to each side of the box, in mean sides.
+const RING: f32 = 1.5;
+/// A share of the pixels that is too small to go by. A colour never seen is a third likely.
+const PRIOR: f32 = 5e-5;
+/// The side of a larger box, and the weight of its mean, which is subtracted: a patch of the target's
+/// size then beats a wide area of its colour.
+const SURROUND: (f32, f32) = (1.6, 0.6);
+
 /// The share of the pixels that has each colour, on the target and in a ring around it.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -50,8 +60,7 @@ impl ColorCue {
         let mean = |f: Vector2<f32>, scale: f32| {
             (f * scale).component_mul(&target_cells).map(sinc).product()
         };
-        let gains =
-            fourier.tabulate(|f| mean(f, 1.0) - knob!("csur", 0.6) * mean(f, knob!("csurk", 1.6)));
+        let gains = fourier.tabulate(|f| mean(f, 1.0) - SURROUND.1 * mean(f, SURROUND.0));
         let mut contrast = Spectrum::real(&gains);
         let to_origin = Vector2::repeat(0.5 - fourier.side() as f32 / 2.0);
         contrast.shift(fourier, to_origin);
@@ -90,12 +99,11 @@ impl ColorCue {
 
     /// The spectrum of how much the target's colours stand out in a box at each offset.
     pub fn respond(&mut self, model: &ColorModel, fourier: &mut Fourier) -> &Spectrum {
-        let prior = knob!("cprior", 5e-5);
         let (by_color, target, ring) =
             (&mut self.by_color[..BINS], &model.target[..], &model.ring[..]);
         vectorized!(_simd => {
             for ((likelihood, target), ring) in by_color.iter_mut().zip(target).zip(ring) {
-                *likelihood = (target + prior) / (target + ring + 3.0 * prior);
+                *likelihood = (target + PRIOR) / (target + ring + 3.0 * PRIOR);
             }
         });
         for (likelihood, bin) in self.by_point.iter_mut().zip(&self.bins) {
@@ -118,8 +126,8 @@ impl ColorCue {
     /// Blends in the colours around a target that lies `offset` cells from the window's middle.
     pub fn teach(&self, model: &mut ColorModel, offset: Vector2<f32>, rate: f32) {
         let size = self.target_cells;
-        let (core, whole) = (self.span(offset, size * knob!("cin", 0.8)), self.span(offset, size));
-        let surroundings = self.span(offset, size.add_scalar(knob!("cring", 1.5) * size.mean()));
+        let (core, whole) = (self.span(offset, size * CORE), self.span(offset, size));
+        let surroundings = self.span(offset, size.add_scalar(RING * size.mean()));
         self.count(core, (0..0, 0..0), rate, &mut model.target);
         self.count(surroundings, whole, rate, &mut model.ring);
     }

@@ -22,7 +22,7 @@ pub enum Status {
     /// The box is on the target: confidence is at least 0.5.
     Tracking,
     /// The target is partly hidden, blurred or changing fast, or the box may have slipped:
-    /// confidence is between 0.25 and 0.5.
+    /// confidence is between 0.25 and 0.5. The filter goes on learning.
     Uncertain,
     /// The target is not in sight: confidence is under 0.25. Nothing is learned from the frame.
     Lost,

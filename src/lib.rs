@@ -1,14 +1,5 @@
 //! Follows one object through video, on one CPU core.
 
-macro_rules! knob {
-    ($name:literal, $default:expr) => {{
-        static CELL: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *CELL.get_or_init(|| {
-            std::env::var(concat!("K_", $name)).map_or($default, |v| v.parse().unwrap())
-        })
-    }};
-}
-
 mod appearance;
 pub mod background;
 mod color_model;
@@ -25,7 +16,6 @@ mod geometry;
 pub mod limits;
 pub mod restoration;
 mod sampling;
-mod search;
 mod simd;
 mod tracker;
 

@@ -23,3 +23,6 @@ pub const MAX_CHANNELS: usize = 512;
 
 /// The most scratch values that an extractor may ask for.
 pub const MAX_SCRATCH_LEN: usize = 1 << 26;
+
+/// The greatest penalty that a restoration may give.
+pub const MAX_PENALTY: f32 = 1e12;

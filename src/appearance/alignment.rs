@@ -2,7 +2,7 @@
 
 use nalgebra::{SMatrix, SVector, Vector2};
 
-use super::{CELLS, CloseUp, SIDE, padding};
+use super::{CELLS, PADDING, SIDE};
 use crate::sampling::Region;
 use crate::simd::*;
 
@@ -11,18 +11,23 @@ use crate::simd::*;
 type Motions = SVector<f32, MOTIONS>;
 const MOTIONS: usize = 5;
 
+/// How firmly each motion is held back, for each unit of misfit. Stretch is the easiest to mistake.
+const STIFFNESS: [f32; MOTIONS] = [0.8, 0.8, 6.0, 40.0, 10.0];
+/// The most of each motion in one frame. Past that, the linear model no longer holds.
+const LIMITS: [f32; MOTIONS] = [1.0, 1.0, 0.08, 0.08, 0.2];
+/// The confidence under which the size and the angle stiffen.
+const SURE: f32 = 0.7;
+/// The true slope of a feature over what central differences between cells show of it.
+const SHARPNESS: f32 = 1.6;
+/// The share of the angle that is forgotten in a frame. Its errors would add up, and most things
+/// return to how they stood.
+const UPRIGHT_RATE: f32 = 0.07;
+
 /// The motions that are followed, beside the shift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Freedom {
     pub size: bool,
     pub angle: bool,
-}
-
-/// The running mean of the aligned close-ups.
-#[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Template {
-    pub values: Buffer,
 }
 
 /// How the target in a close-up has moved from where the template has it.
@@ -37,70 +42,46 @@ impl Alignment {
     pub fn apply(&self, target: &Region) -> Region {
         let [right, down, zoom, stretch, turn] = self.motions.into();
         Region {
-            center: target.point_at(Vector2::new(right, down) * (padding() / SIDE as f32)),
-            // Errors in the angle would add up, and most things return to how they stood.
-            angle: (target.angle + turn) * (1.0 - knob!("rback", 0.05)),
+            center: target.point_at(Vector2::new(right, down) * (PADDING / SIDE as f32)),
+            angle: (target.angle + turn) * (1.0 - UPRIGHT_RATE),
             ..target.scaled(Vector2::new(zoom + stretch, zoom - stretch).map(f32::exp))
         }
     }
-}
 
-impl Template {
-    pub fn new(first: &CloseUp) -> Self {
-        Self { values: first.values.clone() }
-    }
-
-    pub fn align(&self, close_up: &CloseUp, target: &Region, freedom: Freedom) -> Alignment {
-        let aspect = target.size.x / target.size.y;
-        let sums =
-            vectorized!(simd => NormalEquations::gather(simd, &self.values, close_up, aspect));
-        let firm = |free: bool, stiffness: f32| if free { stiffness } else { 1e18 };
-        let stiffness = [
-            knob!("kt", 5.0),
-            knob!("kt", 5.0),
-            firm(freedom.size, knob!("kz", 10.0)),
-            firm(freedom.size, knob!("ka", 50.0)),
-            firm(freedom.angle, knob!("kr", 10.0)),
-        ];
-        let limits = Motions::from([1.0, 1.0, knob!("zcap", 0.08), knob!("zcap", 0.08), 0.2]);
-        let motions = sums.solve(stiffness.into()).unwrap_or_default();
-        Alignment { motions: motions.sup(&-limits).inf(&limits), aspect }
-    }
-
-    /// Blends in a close-up, moved back by its alignment so that the template itself stays put.
-    pub fn learn(&mut self, close_up: &CloseUp, alignment: &Alignment, rate: f32) {
-        let (amounts, aspect) = (alignment.motions * knob!("unwarp", 1.5), alignment.aspect);
-        vectorized!(simd => {
-            for row in 1..SIDE - 1 {
-                let mut motion = Complex::zero(simd);
-                for (field, amount) in motion_fields(simd, row, aspect).into_iter().zip(&amounts) {
-                    motion = field.scaled_plus(splat(simd, *amount), motion);
-                }
-                let channels = self.values.as_chunks_mut::<CELLS>().0.iter_mut();
-                for (template, close_up) in channels.zip(close_up.values.as_chunks::<CELLS>().0) {
-                    let (old, slope) = (load(simd, template, row * SIDE), slope(simd, close_up, row));
-                    let moved = slope.re.mul_add(motion.re, slope.im.mul_add(motion.im, load(simd, close_up, row * SIDE)));
-                    store((moved - old).mul_add(rate, old + DENORMAL_GUARD), template, row * SIDE);
-                }
-            }
-        })
+    /// What to multiply the [`slope`] of a row by, to undo the motions.
+    #[inline(always)]
+    pub(super) fn flow<S: Simd>(&self, simd: S, row: usize) -> Complex<Wide<S>> {
+        let mut flow = Complex::zero(simd);
+        for (field, amount) in
+            motion_fields(simd, row, self.aspect).into_iter().zip(self.motions.as_slice())
+        {
+            flow = field.scaled_plus(splat(simd, amount * SHARPNESS), flow);
+        }
+        flow
     }
 }
 
 /// Weighted sums over the cells and channels. J holds the template's change under each motion.
-struct NormalEquations {
-    /// JᵀJ, below the diagonal.
+pub(super) struct NormalEquations {
+    /// JᵀJ, from the diagonal down.
     curvature: SMatrix<f32, MOTIONS, MOTIONS>,
     /// Jᵀt and Jᵀz, for the template t and the close-up z.
     with_template: Motions,
     with_close_up: Motions,
     /// tᵀt, tᵀz and zᵀz.
     products: [f32; 3],
+    aspect: f32,
 }
 
 impl NormalEquations {
     #[inline(always)]
-    fn gather<S: Simd>(simd: S, template: &[f32], close_up: &CloseUp, aspect: f32) -> Self {
+    pub fn gather<S: Simd>(
+        simd: S,
+        template: &[f32],
+        close_up: &[f32],
+        weights: &[f32],
+        aspect: f32,
+    ) -> Self {
         let zero = splat(simd, 0.0);
         let (mut curvature, mut products) = ([[zero; MOTIONS]; MOTIONS], [zero; 3]);
         let [mut with_template, mut with_close_up] = [[zero; MOTIONS]; 2];
@@ -109,7 +90,7 @@ impl NormalEquations {
             let [mut by_x, mut by_y, mut by_t, mut by_z] = [Complex::zero(simd); 4];
             let [mut tt, mut tz, mut zz] = [zero; 3];
             for (t, z) in
-                template.as_chunks::<CELLS>().0.iter().zip(close_up.values.as_chunks::<CELLS>().0)
+                template.as_chunks::<CELLS>().0.iter().zip(close_up.as_chunks::<CELLS>().0)
             {
                 let (slope, t, z) =
                     (slope(simd, t, row), load(simd, t, row * SIDE), load(simd, z, row * SIDE));
@@ -118,7 +99,7 @@ impl NormalEquations {
                 (by_t, by_z) = (slope.scaled_plus(t, by_t), slope.scaled_plus(z, by_z));
                 (tt, tz, zz) = (t.mul_add(t, tt), t.mul_add(z, tz), z.mul_add(z, zz));
             }
-            let weight = load(simd, close_up.focus.weights(), row * SIDE);
+            let weight = load(simd, weights, row * SIDE);
             let fields = motion_fields(simd, row, aspect);
             for motion in 0..MOTIONS {
                 let field = fields[motion].scaled(weight);
@@ -139,20 +120,39 @@ impl NormalEquations {
         }
         let (with_template, with_close_up) =
             (totals(with_template).into(), totals(with_close_up).into());
-        Self { curvature: columns.into(), with_template, with_close_up, products: totals(products) }
+        Self {
+            curvature: columns.into(),
+            with_template,
+            with_close_up,
+            products: totals(products),
+            aspect,
+        }
     }
 
-    /// The motions that best explain the close-up as a moved template of any contrast. The worse
-    /// the fit, the more `stiffness` holds them back.
-    fn solve(&self, stiffness: Motions) -> Option<Motions> {
+    /// No motion at all, if the close-up is nothing like the template.
+    pub fn solve(&self, freedom: Freedom, confidence: f32) -> Alignment {
+        let is_free = [true, true, freedom.size, freedom.size, freedom.angle];
+        let doubt = (SURE / confidence).max(1.0).powi(2);
+        let stiffness =
+            Motions::from(STIFFNESS).component_mul(&Motions::from([1.0, 1.0, doubt, doubt, doubt]));
+        let free = Motions::from(is_free.map(f32::from));
+        let (motions, limits) =
+            (self.best_motions(stiffness, free).unwrap_or_default(), Motions::from(LIMITS));
+        Alignment { motions: motions.sup(&-limits).inf(&limits), aspect: self.aspect }
+    }
+
+    /// The `free` motions that best explain the close-up as a moved template of any contrast. The
+    /// worse the fit, the more `stiffness` holds them back.
+    fn best_motions(&self, stiffness: Motions, free: Motions) -> Option<Motions> {
         let [tt, tz, zz] = self.products;
         let contrast = Some(tz / tt).filter(|contrast| (0.05..20.0).contains(contrast))?;
         let misfit = (zz - contrast * tz).max(0.0) + 1e-3;
-        let curvature = self.curvature * (contrast * contrast * knob!("damp", 1.6));
-        let system = (curvature + SMatrix::from_diagonal(&(stiffness * misfit))).cholesky()?;
-        let motions =
-            system.solve(&((self.with_template * contrast - self.with_close_up) * contrast));
-        motions.iter().all(|motion| motion.is_finite()).then_some(motions)
+        let curvature = self.curvature.component_mul(&(free * free.transpose()));
+        let system = curvature * (contrast * contrast * SHARPNESS)
+            + SMatrix::from_diagonal(&(stiffness * misfit));
+        let pull =
+            (self.with_template * contrast - self.with_close_up).component_mul(&free) * contrast;
+        Some(system.cholesky()?.solve(&pull)).filter(|motions| motions.sum().is_finite())
     }
 }
 
@@ -173,7 +173,7 @@ fn motion_fields<S: Simd>(simd: S, row: usize, aspect: f32) -> [Complex<Wide<S>>
 
 /// Central differences. Those of the first and last columns are wrong, and carry no weight.
 #[inline(always)]
-fn slope<S: Simd>(simd: S, grid: &[f32; CELLS], row: usize) -> Complex<Wide<S>> {
+pub(super) fn slope<S: Simd>(simd: S, grid: &[f32; CELLS], row: usize) -> Complex<Wide<S>> {
     let at = row * SIDE;
     let re = load(simd, grid, at + 1) - load(simd, grid, at - 1);
     let im = load(simd, grid, at + SIDE) - load(simd, grid, at - SIDE);

@@ -3,13 +3,15 @@
 
 mod alignment;
 mod gallery;
+mod template;
 
 use std::sync::Arc;
 
 use nalgebra::Vector2;
 
-pub(crate) use alignment::{Alignment, Freedom, Template};
+pub(crate) use alignment::{Alignment, Freedom};
 pub(crate) use gallery::{Gallery, Likeness};
+pub(crate) use template::Template;
 
 use crate::features::{Color, FeatureExtractor, FeatureMap, Hog, Stack};
 use crate::fourier::Taper;
@@ -22,15 +24,17 @@ const SIDE: usize = LANES;
 const CELLS: usize = SIDE * SIDE;
 
 /// A close-up's side over the target's.
-fn padding() -> f32 {
-    knob!("apad", 1.6)
-}
+const PADDING: f32 = 1.6;
+/// Where a signature's weights begin to fall and where they end, in halves of the target's side.
+const CORE: (f32, f32) = (0.6, 1.2);
+/// Likewise for an alignment, which reaches farther because the outline shows the size best.
+const FOCUS: (f32, f32) = (0.8, 1.3);
 
 /// The features of the target and a margin, one grid after another.
 #[derive(Clone)]
 pub(crate) struct CloseUp {
     features: FeatureMap,
-    /// Each channel without its mean over the target.
+    /// Each channel without its mean over the target. Grey is the first.
     values: Buffer,
     /// The values on the target alone, of length 1, so that a dot product is a correlation.
     signature: Buffer,
@@ -42,26 +46,17 @@ pub(crate) struct CloseUp {
 
 impl CloseUp {
     pub fn new(gradients: Hog) -> Result<Self> {
-        let extractor = Stack::new(gradients, Color::with_cell_size(gradients.cell_size()));
+        let extractor = Stack::new(Color::with_cell_size(gradients.cell_size()), gradients);
         let features = FeatureMap::new(Arc::new(extractor), SIDE)?;
         let values = Buffer::zeros(features.channel_count() * CELLS);
-        let half = SIDE as f32 / padding() / 2.0;
-        let core = Taper::plateau(SIDE, knob!("cflat", 0.6) * half, knob!("creach", 1.2) * half);
-        let focus = Taper::plateau(
-            SIDE,
-            knob!("fflat", 0.8) * half,
-            (knob!("freach", 1.35) * half).min(7.5),
-        );
+        let half = SIDE as f32 / PADDING / 2.0;
+        let [core, focus] =
+            [CORE, FOCUS].map(|(flat, reach)| Taper::plateau(SIDE, flat * half, reach * half));
         Ok(Self { features, signature: values.clone(), values, core, focus })
     }
 
-    /// The length of everything that is learned from close-ups.
-    pub fn len(&self) -> usize {
-        self.values.len()
-    }
-
     pub fn take(&mut self, frame: &Frame, target: &Region) -> Result<()> {
-        self.features.describe(frame, &target.scaled(Vector2::repeat(padding())))?;
+        self.features.describe(frame, &target.scaled(Vector2::repeat(PADDING)))?;
         let core = self.core.weights();
         let per_area = 1.0 / sum(core);
         let outputs =

@@ -6,6 +6,12 @@ use crate::simd::*;
 /// Keeps the chroma of nearly black cells, which is noise, near zero.
 const DARKNESS: f32 = 30.0 / 255.0;
 
+/// Beside gradients of weight 1. Light changes grey far more than chroma, so grey counts less.
+const GREY_WEIGHT: f32 = 0.03;
+const CHROMA_WEIGHT: f32 = 0.17;
+/// High, so that the faint tints of a nearly grey scene are not amplified.
+const NOISE_FLOOR: f32 = 0.02;
+
 /// Three channels of a cell's mean colour: grey, red against green, and yellow against blue.
 /// The last two are divided by the brightness, so that shade changes them little.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,16 +42,8 @@ impl FeatureExtractor for Color {
     }
 
     fn channel_groups(&self) -> Vec<ChannelGroup> {
-        // Light changes grey far more than chroma, so grey counts less.
-        let grey = ChannelGroup::new(1)
-            .with_weight(knob!("gw", 0.03))
-            .with_noise_floor(knob!("gfloor", 0.02));
-        vec![
-            grey,
-            ChannelGroup::new(2)
-                .with_weight(knob!("cw", 0.17))
-                .with_noise_floor(knob!("cfloor", 0.02)),
-        ]
+        let grey = ChannelGroup::new(1).with_weight(GREY_WEIGHT).with_noise_floor(NOISE_FLOOR);
+        vec![grey, ChannelGroup::new(2).with_weight(CHROMA_WEIGHT).with_noise_floor(NOISE_FLOOR)]
     }
 
     fn extract(&self, patch: &Patch, channels: &mut [f32], _scratch: &mut [f32]) {

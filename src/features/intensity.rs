@@ -2,6 +2,11 @@ use super::cells::average_cells;
 use super::{ChannelGroup, FeatureExtractor, Patch};
 use crate::simd::*;
 
+/// Beside gradients of weight 1.
+const WEIGHT: f32 = 0.2;
+/// High, so that a flat patch of background stays fainter than the target.
+const NOISE_FLOOR: f32 = 0.05;
+
 /// One channel of grey: the paper's feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Intensity {
@@ -31,7 +36,7 @@ impl FeatureExtractor for Intensity {
     }
 
     fn channel_groups(&self) -> Vec<ChannelGroup> {
-        vec![ChannelGroup::new(1).with_weight(0.2)]
+        vec![ChannelGroup::new(1).with_weight(WEIGHT).with_noise_floor(NOISE_FLOOR)]
     }
 
     fn scratch_len(&self, patch_side: usize) -> usize {

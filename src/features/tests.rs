@@ -57,7 +57,7 @@ fn each_extractor_gives_the_same_on_every_instruction_set() {
 
 #[test]
 fn an_edge_shows_in_the_channels_of_its_direction() {
-    for (hog, orientations) in [(Hog::default(), 8), (Hog::light(), 6)] {
+    for (hog, orientations) in [(Hog::default(), 8), (Hog::light(), 4)] {
         for direction in 0..2 * orientations {
             let cell = at_middle(&extract(
                 &hog,

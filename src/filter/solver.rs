@@ -2,6 +2,7 @@ use std::f32::consts::{PI, TAU};
 
 use super::Statistics;
 use crate::fourier::{Fourier, Spectrum, Taper};
+use crate::limits::MAX_PENALTY;
 use crate::restoration::{Restoration, Spectra};
 use crate::simd::*;
 use crate::{Error, Result};
@@ -200,10 +201,10 @@ impl Sums {
 fn restore(restoration: &dyn Restoration, spectra: &Spectra, penalty: &mut [f32]) -> Result<()> {
     penalty.fill(0.0);
     restoration.penalty(spectra, penalty);
-    match find_negative_or_infinite(penalty) {
+    match find_outside(penalty, MAX_PENALTY) {
         None => Ok(()),
         Some(value) => {
-            let problem = format!("gave a penalty of {value}, which must be finite and at least 0");
+            let problem = format!("gave a penalty of {value}, which must be 0 to {MAX_PENALTY:e}");
             Err(Error::strategy(restoration.name(), problem))
         }
     }

@@ -3,6 +3,9 @@ use nalgebra::Vector2;
 use crate::fourier::{Fourier, Spectrum};
 use crate::simd::*;
 
+/// The share of the first patch's power that is taken for noise, until some is measured.
+pub(super) const FIRST_NOISE: f32 = 0.1;
+
 /// What has been learned about the target's window, at each frequency of each channel.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -17,8 +20,8 @@ pub(crate) struct Statistics {
     pub noise: Buffer,
     /// The mean of ‖x̃‖² over the frequencies.
     pub mean_signal: f32,
-    /// The patches that N is measured on.
-    pub samples: u32,
+    /// The patches that N rests on.
+    samples: u32,
 }
 
 impl Statistics {
@@ -26,9 +29,9 @@ impl Statistics {
         let mut noise = Buffer::zeros(fourier.bins() * first.channel_count());
         first.add_power(1.0, &mut noise);
         let mean_signal = sum(&noise) / fourier.bins() as f32;
-        noise.fill(0.0);
+        fade(&mut noise, 1.0 - FIRST_NOISE);
         let (anchor, target) = (first.clone(), first.clone());
-        Self { anchor_weight, anchor, target, noise, mean_signal, samples: 0 }
+        Self { anchor_weight, anchor, target, noise, mean_signal, samples: 1 }
     }
 
     /// Blends in a patch whose target lies `offset` cells from its middle.

@@ -41,8 +41,10 @@ impl Problem {
         self.mix(1.0 - RATE, RATE)
     }
 
-    fn deviation(&self) -> Vec<f32> {
-        self.mix(-1.0, 1.0)
+    /// Two grids whose powers add up to N, the mean of the first guess and the first deviation.
+    fn noise(&self) -> [Vec<f32>; 2] {
+        let half = 0.5f32.sqrt();
+        [self.mix(half * statistics::FIRST_NOISE.sqrt(), 0.0), self.mix(-half, half)]
     }
 
     /// x̃.
@@ -66,16 +68,16 @@ impl Problem {
                 .map(|&[re, im]| f64::from(re * re + im * im))
                 .collect()
         };
-        let (noise, background, drift) =
-            (power(&self.deviation()), power(&self.background), power(&self.mix(-RATE, RATE)));
+        let [guessed, measured] = self.noise().map(|grids| power(&grids));
+        let (background, drift) = (power(&self.background), power(&self.mix(-RATE, RATE)));
         let (a, floor) = (ANCHOR_WEIGHT, 1e-5 * self.mean_signal());
         let sum = |bin: usize| {
             floor
-                + NOISE_WEIGHT * noise[bin]
+                + NOISE_WEIGHT * (guessed[bin] + measured[bin])
                 + BACKGROUND_WEIGHT * background[bin]
                 + a / (1.0 + a) * drift[bin]
         };
-        (0..noise.len()).map(|bin| sum(bin) / (1.0 + a)).collect()
+        (0..drift.len()).map(|bin| sum(bin) / (1.0 + a)).collect()
     }
 
     fn solver(&self, fourier: &Fourier) -> Solver {
@@ -139,9 +141,10 @@ fn one_channel_solves_the_full_circulant_problem() {
     {
         stencil[cell] = weight * SIDE as f32;
     }
+    let [guessed, measured] = problem.noise().map(|grid| gram(&circulant(&grid)));
     let restorations: [(&dyn Restoration, _); 3] = [
         (&Ridge, DMatrix::zeros(CELLS, CELLS)),
-        (&Wiener::new(NOISE_WEIGHT as f32), NOISE_WEIGHT * gram(&circulant(&problem.deviation()))),
+        (&Wiener::new(NOISE_WEIGHT as f32), NOISE_WEIGHT * (guessed + measured)),
         (
             &ConstrainedLeastSquares::new(3.0),
             3.0 * problem.mean_signal() * gram(&circulant(&stencil)),

@@ -17,22 +17,24 @@ pub trait Restoration: Send + Sync {
     /// Identifies the restoration in errors and snapshots.
     fn name(&self) -> &str;
 
-    /// Fills `penalty`, which is as long as each of the spectra, with finite values from 0 up.
+    /// Fills `penalty`, which is as long as each of the spectra, with values from 0 to
+    /// [`MAX_PENALTY`](crate::limits::MAX_PENALTY). It is called for each feature channel.
     ///
     /// The unit is that of [`Spectra::signal`]. A strength that is relative to
     /// [`Spectra::mean_signal`] suits every preset and extractor.
     fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]);
 }
 
-/// What the model knows at each frequency. The slices have one length and one, unspecified, order.
+/// What the model knows of one channel. The slices have a value for each frequency, in one
+/// unspecified order.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Spectra<'a> {
-    /// The power of the learned target, summed over the channels.
+    /// The power of the learned target.
     pub signal: &'a [f32],
-    /// The running power of the target's deviation from what was learned, summed over the channels.
+    /// The running power of the target's deviation from what was learned.
     pub noise: &'a [f32],
-    /// The mean of [`signal`](Self::signal) over the frequencies.
+    /// The mean of [`signal`](Self::signal) over the frequencies, summed over all channels.
     pub mean_signal: f32,
     /// The horizontal frequency in cycles per cell, from −0.5 to 0.5.
     pub frequency_x: &'a [f32],
@@ -52,7 +54,8 @@ pub struct Wiener {
 }
 
 impl Wiener {
-    /// Sets α, the weight of the measured noise spectrum.
+    /// Sets α, the weight of the measured noise spectrum. Useful values are 0.1 to 10, and the
+    /// default is 3.
     pub const fn new(noise_weight: f32) -> Self {
         Self { noise_weight }
     }
@@ -60,7 +63,7 @@ impl Wiener {
 
 impl Default for Wiener {
     fn default() -> Self {
-        Self::new(knob!("alpha", 2.0))
+        Self::new(3.0)
     }
 }
 
@@ -81,7 +84,8 @@ pub struct ConstrainedLeastSquares {
 }
 
 impl ConstrainedLeastSquares {
-    /// Sets γ, as a share of the mean signal.
+    /// Sets γ, as a share of the mean signal. Useful values are 0.001 to 0.1, and the default
+    /// is 0.005.
     pub const fn new(smoothness: f32) -> Self {
         Self { smoothness }
     }
@@ -89,7 +93,7 @@ impl ConstrainedLeastSquares {
 
 impl Default for ConstrainedLeastSquares {
     fn default() -> Self {
-        Self::new(knob!("gamma", 0.005))
+        Self::new(0.005)
     }
 }
 

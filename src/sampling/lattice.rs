@@ -3,6 +3,9 @@ use nalgebra::{Point2, Rotation2, Vector2};
 use super::Region;
 use crate::Frame;
 
+/// From this many pixels between points, one sample for each misses too much of a fine texture.
+const SPARSE: f32 = 6.8;
+
 /// Where a patch's pixels fall in a plane, whose first pixel is centred on (0, 0).
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
@@ -23,6 +26,19 @@ impl Lattice {
         let origin = region.center + to_first - Vector2::repeat(0.5);
         let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
         Self { side, origin, column_step, row_step, last }
+    }
+
+    /// Where each pixel is sampled, in steps from its centre.
+    pub fn points(&self) -> &'static [[f32; 2]] {
+        if self.column_step.norm() * self.row_step.norm() < SPARSE * SPARSE {
+            &[[0.0, 0.0]]
+        } else {
+            &[[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
+        }
+    }
+
+    pub fn shifted(self, [columns, rows]: [f32; 2]) -> Self {
+        Self { origin: self.origin + self.column_step * columns + self.row_step * rows, ..self }
     }
 
     /// The same points in a plane of half the size, rounded up.

@@ -25,6 +25,12 @@ impl Region {
         self.center + Rotation2::new(self.angle) * offset.component_mul(&self.size)
     }
 
+    /// The share that lies in `frame`, of as much as the frame could hold.
+    pub fn visibility(&self, frame: BoundingBox) -> f32 {
+        let bbox = self.bbox();
+        bbox.intersection_area(&frame) / bbox.size().inf(&frame.size()).product()
+    }
+
     pub fn moved_to(self, center: Point2<f32>) -> Self {
         Self { center, ..self }
     }

@@ -43,6 +43,13 @@ impl Value for u16 {
     }
 }
 
+/// How interpolated values become outputs.
+struct Levels {
+    gain: f32,
+    /// What they are added to, if not to the outputs so far.
+    offset: Option<f32>,
+}
+
 /// The four pixels around each point of a batch, and the point's place among them.
 #[derive(Clone)]
 #[repr(C, align(64))]
@@ -67,17 +74,25 @@ impl Taps {
         lattice: Lattice,
         mut outputs: [(u32, &mut [f32]); N],
     ) {
-        let Source { plane: Plane { values, stride }, step, range } = source;
+        let Source { plane: Plane { values, stride }, step, range: (black, white) } = source;
         let below = if lattice.last.y > 0.0 { stride } else { 0 };
         let pixel_bytes = step * size_of::<T>();
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
+        let points = lattice.points();
+        let (gain, offset) =
+            (1.0 / ((white - black) * points.len() as f32), -black / (white - black));
         for start in (0..lattice.side * lattice.side).step_by(BATCH) {
-            self.place(lattice, start, step, stride);
-            if knob!("touch", 1.0) > 0.0 {
+            for (pass, &point) in points.iter().enumerate() {
+                self.place(lattice.shifted(point), start, step, stride);
                 self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
+                self.gather(values, below);
+                self.blend(
+                    8 * pixel_bytes as u32,
+                    Levels { gain, offset: (pass == 0).then_some(offset) },
+                    start,
+                    &mut outputs,
+                );
             }
-            self.gather(values, below);
-            self.blend(8 * pixel_bytes as u32, range, start, &mut outputs);
         }
     }
 
@@ -128,13 +143,13 @@ impl Taps {
     fn blend<const N: usize>(
         &self,
         pixel_bits: u32,
-        (black, white): (f32, f32),
+        Levels { gain, offset }: Levels,
         start: usize,
         outputs: &mut [(u32, &mut [f32]); N],
     ) {
-        let (gain, runs) = (1.0 / (white - black), self.words.as_flattened().as_chunks().0);
+        let runs = self.words.as_flattened().as_chunks().0;
         vectorized!(simd => {
-            let (offset, gain) = (splat(simd, -black * gain), splat(simd, gain));
+            let gain = splat(simd, gain);
             for (run, words) in runs.iter().enumerate() {
                 let (across, down) = (load(simd, &self.across, run * LANES), load(simd, &self.down, run * LANES));
                 let (right, bottom) = (across * gain, down * gain);
@@ -149,7 +164,12 @@ impl Taps {
                     }
                     // A power of two, in place of a shift for each corner.
                     let unit = f32::from_bits(1f32.to_bits() - (mask.trailing_zeros() << 23));
-                    store(sum.mul_add(unit, offset), output, start + run * LANES);
+                    let at = start + run * LANES;
+                    let base = match offset {
+                        Some(offset) => splat(simd, offset),
+                        None => load(simd, output, at),
+                    };
+                    store(sum.mul_add(unit, base), output, at);
                 }
             }
         })

@@ -119,8 +119,8 @@ pub(crate) fn highest(values: &[f32]) -> (usize, f32) {
     })
 }
 
-/// The first of `values` that is negative, infinite or NaN.
-pub(crate) fn find_negative_or_infinite(values: &[f32]) -> Option<f32> {
+/// The first of `values` that is not from 0 to `most`.
+pub(crate) fn find_outside(values: &[f32], most: f32) -> Option<f32> {
     // Unlike a search that stops early, this runs on vectors. Only −0 raises a false alarm.
     let mut highest_bits = 0;
     vectorized!(_simd => {
@@ -128,8 +128,8 @@ pub(crate) fn find_negative_or_infinite(values: &[f32]) -> Option<f32> {
             highest_bits = value.to_bits().max(highest_bits);
         }
     });
-    let suspects = if highest_bits > f32::MAX.to_bits() { values } else { &[] };
-    suspects.iter().copied().find(|value| !(0.0..=f32::MAX).contains(value))
+    let suspects = if highest_bits > most.to_bits() { values } else { &[] };
+    suspects.iter().copied().find(|value| !(0.0..=most).contains(value))
 }
 
 /// Moves a running mean towards `sample` by the share `rate`.

@@ -30,6 +30,7 @@ pub struct Config {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Settings {
     /// The preset that this began as.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "snapshots need it"))]
     pub preset: &'static str,
     pub patch_side: usize,
     pub padding: f32,
@@ -49,6 +50,7 @@ pub(super) struct Settings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Layout {
     /// The window has the target's shape, and each background patch is a whole window of its own.
+    /// Only grey pixels decide the position.
     Paper,
     /// The window is about square, and the background patches are cut from it.
     Shared,
@@ -63,18 +65,18 @@ impl Default for Config {
             selector: Arc::new(NearestPatch),
             settings: Settings {
                 preset: "default",
-                patch_side: knob!("patch", 128.0) as usize,
-                padding: knob!("pad", 4.0),
-                label_width: knob!("sigma", 0.07),
-                learning_rate: knob!("rate", 0.012),
-                anchor_weight: knob!("anchor", 0.25),
-                background_weight: knob!("lambda", 3.0),
-                color_weight: knob!("color", 1.1),
+                patch_side: 128,
+                padding: 4.1,
+                label_width: 0.075,
+                learning_rate: 0.012,
+                anchor_weight: 0.25,
+                background_weight: 10.0,
+                color_weight: 1.2,
                 support_constraint: true,
-                redetection: knob!("redetect", 1.0) > 0.0,
+                redetection: true,
                 freedom: Freedom { size: true, angle: true },
                 layout: Layout::Shared,
-                close_up: Hog::raw(knob!("acell", 4.0), knob!("aori", 8.0)),
+                close_up: Hog::default(),
             },
         }
     }
@@ -83,16 +85,16 @@ impl Default for Config {
 impl Config {
     /// Nearly the accuracy of [`default`](Self::default), from a quarter of the pixels.
     pub fn fast() -> Self {
-        let config = Self::default();
+        let (config, hog) = (Self::default(), Hog::light());
         let settings = Settings {
             preset: "fast",
             patch_side: 64,
-            padding: knob!("pad", 3.5),
-            close_up: Hog::raw(knob!("acell", 2.0), knob!("aori", 6.0)),
+            padding: 3.5,
+            close_up: hog,
             ..config.settings
         };
-        let features = Stack::new(Hog::light(), Color::with_cell_size(Hog::light().cell_size()));
-        Self { settings, ..config }.with_features(features)
+        Self { settings, ..config }
+            .with_features(Stack::new(hog, Color::with_cell_size(hog.cell_size())))
     }
 
     /// The paper's tracker: grey pixels at a fixed size, with the weights 0.25 and 20.
@@ -100,10 +102,9 @@ impl Config {
         let config = Self::fast();
         let settings = Settings {
             preset: "paper",
-            patch_side: knob!("patch", 64.0) as usize,
-            padding: knob!("pad", 3.0),
-            label_width: knob!("sigma", 0.1),
-            learning_rate: knob!("rate", 0.05),
+            padding: 2.6,
+            label_width: 0.07,
+            learning_rate: 0.07,
             background_weight: 20.0,
             color_weight: 0.0,
             support_constraint: false,
@@ -194,7 +195,7 @@ impl Config {
         self
     }
 
-    /// Sets whether the whole frame is searched while the target is lost or in doubt.
+    /// Sets whether the whole frame is searched while the target is lost.
     pub fn with_redetection(mut self, on: bool) -> Self {
         self.settings.redetection = on;
         self

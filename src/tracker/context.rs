@@ -18,6 +18,11 @@ const SIDES: [Vector2<f32>; 4] = [
     Vector2::new(1.0, 0.0),
 ];
 
+/// How far a cut patch's weights reach from its middle, in target sizes.
+const REACH: f32 = 1.2;
+/// The share of a patch's side in which its response is read, clear of the target's own peak.
+const INTERIOR: f32 = 0.7;
+
 /// The background patches around the target: their choice, and their power.
 #[derive(Clone)]
 pub(super) struct Context {
@@ -37,8 +42,7 @@ impl Context {
         let cut = |side: Vector2<f32>| {
             Taper::new(grid.side, |cell| {
                 let from_middle = cell - side.component_mul(&size);
-                let bell = from_middle
-                    .zip_map(&size, |at, size| Taper::bell(at, knob!("breach", 1.2) * size));
+                let bell = from_middle.zip_map(&size, |at, size| Taper::bell(at, REACH * size));
                 bell.product() * (1.0 - Taper::coverage(cell, size))
             })
         };
@@ -65,8 +69,13 @@ impl Context {
             let offset = direction.component_mul(&window.grid.target_cells);
             let bbox = window.target_at(offset).bbox();
             if bbox.intersection_area(&frame.bounds()) > 0.0 {
-                candidates[count] =
-                    Candidate::new(bbox, response.highest_within(window.grid.area(offset)));
+                candidates[count] = Candidate::new(
+                    bbox,
+                    response.highest_within(BoundingBox::from_center(
+                        offset,
+                        window.grid.target_cells * INTERIOR,
+                    )),
+                );
                 sides[count] = side;
                 count += 1;
             }

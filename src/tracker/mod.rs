@@ -3,14 +3,18 @@
 mod config;
 mod context;
 mod grid;
+mod learning;
 #[cfg(feature = "rayon")]
 mod many;
 mod model;
+mod pose;
+mod search;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod view;
 mod window;
 mod workspace;
@@ -23,15 +27,17 @@ use nalgebra::Point2;
 pub use config::Config;
 pub use view::ResponseMap;
 
-use crate::appearance::{Gallery, Template};
 use crate::background::BackgroundSelector;
 use crate::confidence::Gate;
-use crate::filter::Statistics;
 use crate::restoration::Restoration;
-use crate::{BoundingBox, Error, Estimate, Frame, Result, Status};
-use model::{Model, Pose};
+use crate::{BoundingBox, Error, Estimate, Frame, Result};
+use model::Model;
+use pose::Pose;
 use steps::Observation;
 use workspace::Workspace;
+
+/// The share of B that each frame's patch replaces. One patch alone is too noisy an estimate.
+const BACKGROUND_RATE: f32 = 0.05;
 
 /// Follows one target from frame to frame.
 ///
@@ -43,8 +49,6 @@ pub struct Tracker {
     config: Config,
     model: Model,
     work: Workspace,
-    #[doc(hidden)]
-    pub debug: [f32; 12],
 }
 
 impl Tracker {
@@ -59,24 +63,8 @@ impl Tracker {
         let pose = Pose::new(bbox);
         let mut work = Workspace::new(config, pose.target.size, pose.target)?;
         work.look_at(frame, pose.target)?;
-        let model = Model {
-            frame_size: (frame.width(), frame.height()),
-            first_size: pose.target.size,
-            pose,
-            statistics: Statistics::new(
-                &work.fourier,
-                &work.window.spectrum,
-                config.settings.anchor_weight,
-            ),
-            background: work.context.power.clone(),
-            filter: work.filter.clone(),
-            colors: work.color_cue.as_ref().map(|cue| cue.first_model()),
-            template: Template::new(&work.close_up),
-            gallery: Gallery::new(&work.close_up),
-            gate: Gate::new(0.0),
-            tiles_searched: 0,
-        };
-        let mut tracker = Self { config: config.clone(), model, work, debug: [0.0; 12] };
+        let model = Model::new(frame, pose, &work, &config.settings);
+        let mut tracker = Self { config: config.clone(), model, work };
         tracker.select_background(frame, &pose.target, 1.0)?;
         tracker.solve()?;
         tracker.model.gate = Gate::new(tracker.find_final().peak);
@@ -84,7 +72,7 @@ impl Tracker {
         Ok(tracker)
     }
 
-    /// Finds the target in the next frame, and learns from it unless it is [`Status::Lost`].
+    /// Finds the target in the next frame, and learns from it unless it is [lost](crate::Status::Lost).
     ///
     /// # Errors
     ///
@@ -92,39 +80,28 @@ impl Tracker {
     pub fn update(&mut self, frame: &Frame) -> Result<Estimate> {
         let expected = self.expect(frame)?;
         let observation = self.observe(frame, expected)?;
-        Ok(self.accept(&observation, self.search_effort()))
+        self.accept(observation);
+        self.advance_search();
+        Ok(self.estimate())
     }
 
     /// The paper's method, for the window around `expected`. It changes nothing that was learned.
     fn observe(&mut self, frame: &Frame, expected: Point2<f32>) -> Result<Observation> {
         // Steps 1, 2 and 4: a provisional position, from the restored filter in hand.
         let provisional = self.find_provisional(frame, expected)?;
-        // Steps 3, 5 and 6: of the four patches around the target, the one that it is moving to.
-        self.select_background(frame, &provisional, knob!("brate", 0.05))?;
+        // Steps 3, 5 and 6: of the four patches around the target, the one that it is moving into.
+        self.select_background(frame, &provisional, BACKGROUND_RATE)?;
         // Steps 7 and 8: the final position, from the filter solved with that patch and the anchor.
         self.solve()?;
         let sighting = self.find_final();
-        self.examine(frame, &sighting)
+        // Beyond the paper: confidence, size and angle.
+        self.examine(frame, sighting)
     }
 
     /// The last position, unless the target is in doubt and a search finds it elsewhere.
     fn expect(&mut self, frame: &Frame) -> Result<Point2<f32>> {
         self.check_size(frame)?;
         Ok(self.search(frame)?.unwrap_or(self.model.pose.target.center))
-    }
-
-    fn accept(&mut self, observation: &Observation, tiles_searched: u32) -> Estimate {
-        let status = observation.gate.status();
-        if status != Status::Lost {
-            self.learn(observation);
-        }
-        let model = &mut self.model;
-        (model.pose, model.gate) = (observation.pose, observation.gate);
-        model.tiles_searched = match status {
-            Status::Tracking => 0,
-            _ => model.tiles_searched.wrapping_add(tiles_searched),
-        };
-        model.estimate()
     }
 
     /// Like [`update`](Self::update), but looks around `hint` and not around the last position.
@@ -142,10 +119,12 @@ impl Tracker {
             return Err(Error::InvalidHint { x: hint.x, y: hint.y });
         }
         let observation = self.observe(frame, hint)?;
-        Ok(self.accept(&observation, 0))
+        self.accept(observation);
+        Ok(self.estimate())
     }
 
-    /// What [`update`](Self::update) would return. Nothing is learned, not even the position.
+    /// What [`update`](Self::update) would return. Nothing is learned, not even the position:
+    /// the tracker is borrowed mutably only for its scratch memory.
     ///
     /// # Errors
     ///
@@ -173,7 +152,12 @@ impl Tracker {
 
     /// The latest estimate. After [`init`](Self::init), that is the first box.
     pub fn estimate(&self) -> Estimate {
-        self.model.estimate()
+        self.model.pose.estimate(&self.model.gate)
+    }
+
+    /// The config in force, swapped strategies included.
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     /// Swaps the restoration, and keeps what was learned.

@@ -7,6 +7,9 @@ use crate::fourier::{Fourier, Spectrum, Taper};
 use crate::sampling::Region;
 use crate::{Frame, Result};
 
+/// The share of a search tile's side that is not tapered.
+const SEARCH_PLATEAU: f32 = 0.75;
+
 /// The part of a frame that was last looked at, as features and as their spectrum.
 #[derive(Clone)]
 pub(super) struct Window {
@@ -31,7 +34,7 @@ impl Window {
             spectrum: Spectrum::zeros(fourier, features.channel_count()),
             features,
             taper: Taper::plateau(grid.side, 0.0, half),
-            search_taper: Taper::plateau(grid.side, knob!("sflat", 0.7) * half, half),
+            search_taper: Taper::plateau(grid.side, SEARCH_PLATEAU * half, half),
         })
     }
 

@@ -11,6 +11,9 @@ use crate::fourier::{Fourier, Spectrum, Taper};
 use crate::sampling::Region;
 use crate::{Frame, Result};
 
+/// ρ for each of ADMM's steps, where the features' power is 1. A third step tracks no better.
+const COUPLINGS: [f32; 2] = [0.06, 1.0];
+
 /// The plans and scratch memory of one tracker. Nothing here carries over from frame to frame.
 #[derive(Clone)]
 pub(super) struct Workspace {
@@ -37,10 +40,8 @@ impl Workspace {
             (window.features.channel_count(), settings.label_width * grid.target_side());
         let mut solver = Solver::new(&fourier, channels, label_width);
         if settings.support_constraint {
-            let mask = Taper::new(grid.side, |cell| {
-                Taper::coverage(cell, grid.target_cells * knob!("mask", 1.0))
-            });
-            solver = solver.confined_to(mask, &[knob!("rho1", 0.06), knob!("rho2", 1.0)]);
+            let mask = Taper::new(grid.side, |cell| Taper::coverage(cell, grid.target_cells));
+            solver = solver.confined_to(mask, &COUPLINGS);
         }
         let color_cue = (settings.color_weight > 0.0)
             .then(|| ColorCue::new(&mut fourier, config.features.cell_size(), grid.target_cells));
@@ -59,9 +60,14 @@ impl Workspace {
     /// Reads all that is learned from a target whose place is known.
     pub fn look_at(&mut self, frame: &Frame, target: Region) -> Result<()> {
         self.window.look(frame, target, &mut self.fourier)?;
+        self.read_colors();
+        self.close_up.take(frame, &target)
+    }
+
+    /// Shows the colour cue the window's pixels.
+    pub fn read_colors(&mut self) {
         if let Some(cue) = &mut self.color_cue {
             cue.read(self.window.features.patch());
         }
-        self.close_up.take(frame, &target)
     }
 }

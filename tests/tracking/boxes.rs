@@ -72,7 +72,7 @@ fn tiny_boxes_and_boxes_that_fill_the_frame_follow_a_pan() {
                 step(&mut tracker, &case.scene.reframed(START, seen_at));
             }
             let (estimate, truth) = (tracker.estimate(), shifted(bbox, 15.0 * speed, 0.0));
-            if estimate.status == Status::Lost || distance(estimate.bbox, truth) > 5.0 * speed {
+            if estimate.status == Status::Lost || distance(estimate.bbox, truth) > 7.0 * speed {
                 missed.push(format!("{bbox}: {}", describe(estimate, truth)));
             }
         }

@@ -20,18 +20,10 @@ enum Cell {
 }
 
 impl Hog {
-    /// Cells of 2 pixels and 6 orientations: a quarter of the default's pixels for the same grid.
-    pub fn light() -> Self {
-        Self {
-            cell: if knob!("lcell", 2.0) > 3.0 { Cell::Large } else { Cell::Small },
-            orientations: knob!("lori", 6.0) as usize,
-        }
-    }
-    pub(crate) fn raw(cell: f32, orientations: f32) -> Self {
-        Self {
-            cell: if cell > 3.0 { Cell::Large } else { Cell::Small },
-            orientations: orientations as usize,
-        }
+    /// Cells of 2 pixels and 4 orientations: a quarter of the default's pixels for the same grid,
+    /// and half its channels.
+    pub const fn light() -> Self {
+        Self { cell: Cell::Small, orientations: 4 }
     }
 
     /// The values in the histograms of a patch: a grid for each direction round the circle.
@@ -43,7 +35,7 @@ impl Hog {
 /// Cells of 4 pixels and 8 orientations.
 impl Default for Hog {
     fn default() -> Self {
-        Self { cell: Cell::Large, orientations: knob!("ori", 8.0) as usize }
+        Self { cell: Cell::Large, orientations: voting::MAX_ORIENTATIONS }
     }
 }
 

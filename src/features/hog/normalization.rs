@@ -3,17 +3,12 @@
 use crate::simd::*;
 
 /// Gradients much weaker than this, on a scale of 0 to 1, are noise and are not amplified.
-fn contrast_floor() -> f32 {
-    knob!("heps", 0.001)
-}
+const CONTRAST_FLOOR: f32 = 0.001;
 /// No single edge may give more than this, so that strong ones do not drown the rest.
-fn ceiling() -> f32 {
-    knob!("hclip", 0.22)
-}
+const CEILING: f32 = 0.22;
 /// Which side of an edge is brighter changes with the background, so it counts less than the edge.
-fn polarity_weight() -> f32 {
-    knob!("hpol", 0.4)
-}
+const POLARITY_WEIGHT: f32 = 0.4;
+const TOTAL_WEIGHT: f32 = 0.8;
 
 pub(super) fn scratch_len(side: usize) -> usize {
     side * side + 2 * margin(side)
@@ -37,12 +32,7 @@ pub(super) fn normalize(
     energies.fill(0.0);
     let (total, edges) = channels.split_at_mut(cells);
     let (strengths, polarities) = edges.split_at_mut(forward.len());
-    let (floor, ceiling, polarity, tw) = (
-        contrast_floor().powi(2),
-        ceiling(),
-        polarity_weight(),
-        knob!("hwt", 0.8) / (2.0 * orientations as f32).sqrt(),
-    );
+    let total_weight = TOTAL_WEIGHT / (2.0 * orientations as f32).sqrt();
     vectorized!(simd => {
         for cell in (0..cells).step_by(LANES) {
             let mut energy = splat(simd, 0.0);
@@ -54,17 +44,17 @@ pub(super) fn normalize(
             store(energy, energies, margin + cell);
         }
         for cell in (0..cells).step_by(LANES) {
-            let gain = 2.0 / (smoothed(simd, energies, margin + cell, side) + 4.0 * floor).sqrt();
+            let gain = 2.0 / (smoothed(simd, energies, margin + cell, side) + 4.0 * CONTRAST_FLOOR.powi(2)).sqrt();
             let mut sum = splat(simd, 0.0);
             for orientation in 0..orientations {
                 let at = orientation * cells + cell;
                 let (forward, backward) = (load(simd, forward, at) * gain, load(simd, backward, at) * gain);
-                store((forward + backward).min(ceiling), strengths, at);
-                let (forward, backward) = (forward.min(ceiling), backward.min(ceiling));
-                store((forward - backward) * polarity, polarities, at);
+                store((forward + backward).min(CEILING), strengths, at);
+                let (forward, backward) = (forward.min(CEILING), backward.min(CEILING));
+                store((forward - backward) * POLARITY_WEIGHT, polarities, at);
                 sum += forward + backward;
             }
-            store(sum * tw, total, cell);
+            store(sum * total_weight, total, cell);
         }
     })
 }

@@ -8,7 +8,7 @@ use std::f32::consts::PI;
 use crate::features::Patch;
 use crate::simd::*;
 
-const MAX_ORIENTATIONS: usize = 8;
+pub(super) const MAX_ORIENTATIONS: usize = 8;
 
 pub(super) fn scratch_len(patch_side: usize, orientations: usize) -> usize {
     2 * (2 * orientations * patch_side + LANES)

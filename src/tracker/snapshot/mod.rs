@@ -25,7 +25,8 @@ impl Tracker {
 
     /// The tracker that took `snapshot`. On the same machine, it goes on bit for bit as that one would.
     ///
-    /// Strategies are code, so they come from `config`, which must be the one that the tracker had.
+    /// Strategies are code, so they come from `config`, which must be the one that the tracker
+    /// [had](Self::config). They are told apart by name, so a strategy's strength may differ.
     ///
     /// ```
     /// # use rcacf::{BoundingBox, Config, Frame, PixelFormat, Tracker};
@@ -54,7 +55,7 @@ impl Tracker {
         soundness::check_geometry(&model).map_err(damaged)?;
         let work = Workspace::new(config, model.first_size, model.pose.target)?;
         soundness::check_learned(&model, &work, config).map_err(damaged)?;
-        Ok(Self { config: config.clone(), model, work, debug: [0.0; 12] })
+        Ok(Self { config: config.clone(), model, work })
     }
 }
 

@@ -4,9 +4,14 @@
 use std::ops::RangeInclusive;
 
 use crate::Config;
+use crate::appearance::{Gallery, Template};
+use crate::color_model::ColorCue;
+use crate::confidence::{Gate, Usual};
 use crate::fourier::Spectrum;
 use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MIN_BOX_SIDE};
-use crate::tracker::model::{Model, Pose};
+use crate::tracker::config::Layout;
+use crate::tracker::model::Model;
+use crate::tracker::pose::Pose;
 use crate::tracker::workspace::Workspace;
 
 /// Far above anything learned, yet low enough that no product overflows.
@@ -46,21 +51,29 @@ pub(super) fn check_learned(
     within("anchor weight", [&statistics.anchor_weight], anchor_weight..=anchor_weight)?;
     within("mean signal", [&statistics.mean_signal], UNSIGNED)?;
 
-    match (&model.colors, &work.color_cue) {
-        (Some(colors), Some(cue)) => {
-            for histogram in [&colors.target, &colors.ring] {
-                check("colour model", histogram, cue.first_model().target.len(), UNSIGNED)?;
-            }
+    let Gate { confidence, recognition, usual, .. } = gate;
+    within("usual scores", [&usual.peak, &usual.recognition], 0.0..=Usual::MOST)?;
+    within("confidence", [confidence, recognition, &usual.likeness], 0.0..=1.0)?;
+    check_appearance(model, work, config)
+}
+
+fn check_appearance(model: &Model, work: &Workspace, config: &Config) -> Result<(), String> {
+    let blank = work.color_cue.as_ref().map(ColorCue::first_model);
+    match (&model.colors, blank) {
+        (Some(colors), Some(blank)) => {
+            check("colour model", &colors.target, blank.target.len(), UNSIGNED)?;
+            check("colour model", &colors.ring, blank.ring.len(), UNSIGNED)?;
         }
         (None, None) => {}
         _ => return Err("its colour model does not suit its settings".to_owned()),
     }
-    check("template", &model.template.values, work.close_up.len(), SIGNED)?;
-    for view in &model.gallery.views {
-        check("gallery", &view.signature, work.close_up.len(), -2.0..=2.0)?;
+    let blank = Template::new(&work.close_up, config.settings.layout == Layout::Paper);
+    check("template", &model.template.values, blank.values.len(), SIGNED)?;
+    check("template", &model.template.unrest, blank.unrest.len(), UNSIGNED)?;
+    for (view, blank) in model.gallery.views.iter().zip(Gallery::new(&work.close_up).views) {
+        check("gallery", &view.signature, blank.signature.len(), -2.0..=2.0)?;
     }
-    within("usual peak", [&gate.usual_peak], UNSIGNED)?;
-    within("confidence", [&gate.confidence, &gate.recognition, &gate.usual_likeness], 0.0..=1.0)
+    Ok(())
 }
 
 fn check_spectrum(name: &str, spectrum: &Spectrum, like: &Spectrum) -> Result<(), String> {

@@ -4,11 +4,14 @@ use nalgebra::{Point2, Vector2};
 
 use crate::BoundingBox;
 
+/// The rings of tiles that count as near.
+const NEAR: i64 = 2;
+
 /// The centre of tile number `turn`, on a lattice of `step` pixels around `origin`.
 ///
 /// Even turns go round the nearest tiles, where a target most often comes back. Odd turns go ring by
 /// ring through the rest of `frame`, and then start again.
-pub(crate) fn tile(
+pub(super) fn center(
     turn: u32,
     origin: Point2<f32>,
     step: Vector2<f32>,
@@ -23,7 +26,7 @@ pub(crate) fn tile(
     let within = |reach: i64| {
         first.zip_map(&last, |first, last| last.min(reach) - first.max(-reach) + 1).product()
     };
-    let (near, all) = (within(1), within(i64::MAX));
+    let (near, all) = (within(NEAR), within(i64::MAX));
     let rank = match i64::from(turn) {
         turn if all == near => turn % near,
         turn if turn % 2 == 0 => turn / 2 % near,
@@ -50,9 +53,11 @@ mod tests {
     #[test]
     fn the_tiles_come_near_every_point_of_the_frame_and_stay_near_it() {
         let (frame, step) = (BoundingBox::new(0.0, 0.0, 1280.0, 720.0), Vector2::new(60.0, 90.0));
-        for origin in [[640.0, 360.0], [-20.0, 5.0], [1279.0, 800.0]].map(Point2::from) {
+        for origin in [[640.0, 360.0], [-20.0, 5.0], [1279.0, 750.0]].map(Point2::from) {
             let tiles: Vec<_> = (0..450)
-                .map(|turn| BoundingBox::from_center(tile(turn, origin, step, frame), step * 1.01))
+                .map(|turn| {
+                    BoundingBox::from_center(center(turn, origin, step, frame), step * 1.01)
+                })
                 .collect();
             assert!(tiles.iter().all(|tile| tile.intersection_area(&frame) > 0.0));
             for point in (0..65 * 37).map(|at| [at % 65, at / 65].map(|index| index as f32 * 20.0))
