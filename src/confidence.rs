@@ -102,13 +102,13 @@ impl Gate {
     }
 
     /// Whether the target has been lost for more than a moment.
-    pub fn is_gone(&self) -> bool {
+    fn is_gone(&self) -> bool {
         self.lost_for >= GONE_AFTER
     }
 
     /// Whether the target may well be somewhere else than in the box.
     pub fn calls_for_search(&self) -> bool {
-        self.lost_for > 0 || self.probation > 0
+        self.is_gone() || self.probation > 0
     }
 
     /// A peak as a share of the usual one.

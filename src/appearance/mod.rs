@@ -15,7 +15,7 @@ pub(crate) use template::Template;
 
 use crate::features::{Color, FeatureExtractor, FeatureMap, Hog, Stack};
 use crate::fourier::Taper;
-use crate::sampling::Region;
+use crate::sampling::{Effort, Region};
 use crate::simd::*;
 use crate::{Frame, Result};
 
@@ -56,7 +56,7 @@ impl CloseUp {
     }
 
     pub fn take(&mut self, frame: &Frame, target: &Region) -> Result<()> {
-        self.features.describe(frame, &target.scaled(Vector2::repeat(PADDING)))?;
+        self.features.describe(frame, &target.scaled(Vector2::repeat(PADDING)), Effort::Full)?;
         let core = self.core.weights();
         let per_area = 1.0 / sum(core);
         let outputs =

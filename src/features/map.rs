@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{ChannelGroup, FeatureExtractor, Patch};
 use crate::fourier::{Fourier, Spectrum, Taper};
 use crate::limits::{MAX_CHANNELS, MAX_SCRATCH_LEN};
-use crate::sampling::Region;
+use crate::sampling::{Effort, Region};
 use crate::simd::*;
 use crate::{Error, Frame, Result};
 
@@ -67,8 +67,8 @@ impl FeatureMap {
         self.channels.chunks_exact(self.cells).zip(self.levels.iter().copied())
     }
 
-    pub fn describe(&mut self, frame: &Frame, region: &Region) -> Result<()> {
-        self.patch.sample(frame, region);
+    pub fn describe(&mut self, frame: &Frame, region: &Region, effort: Effort) -> Result<()> {
+        self.patch.sample(frame, region, effort);
         self.extractor.extract(&self.patch, &mut self.channels, &mut self.scratch);
         self.balance()
     }

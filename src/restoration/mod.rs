@@ -55,7 +55,7 @@ pub struct Wiener {
 
 impl Wiener {
     /// Sets α, the weight of the measured noise spectrum. Useful values are 0.1 to 10, and the
-    /// default is 3.
+    /// default is 5.
     pub const fn new(noise_weight: f32) -> Self {
         Self { noise_weight }
     }
@@ -63,7 +63,7 @@ impl Wiener {
 
 impl Default for Wiener {
     fn default() -> Self {
-        Self::new(3.0)
+        Self::new(5.0)
     }
 }
 

@@ -6,6 +6,15 @@ use crate::Frame;
 /// From this many pixels between points, one sample for each misses too much of a fine texture.
 const SPARSE: f32 = 6.8;
 
+/// How hard to work on a region that is far larger than the patch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Effort {
+    /// Four samples for each pixel.
+    Full,
+    /// One, as for any other region.
+    Quick,
+}
+
 /// Where a patch's pixels fall in a plane, whose first pixel is centred on (0, 0).
 #[derive(Clone, Copy)]
 pub(super) struct Lattice {
@@ -15,26 +24,25 @@ pub(super) struct Lattice {
     pub row_step: Vector2<f32>,
     /// The plane's bottom-right pixel.
     pub last: Point2<f32>,
+    /// Where each pixel is sampled, in steps from its centre.
+    pub points: &'static [[f32; 2]],
 }
 
 impl Lattice {
-    pub fn new(region: &Region, side: usize, frame: &Frame) -> Self {
+    pub fn new(region: &Region, side: usize, frame: &Frame, effort: Effort) -> Self {
         let (turn, step) = (Rotation2::new(region.angle), region.size / side as f32);
         let column_step = turn * Vector2::new(step.x, 0.0);
         let row_step = turn * Vector2::new(0.0, step.y);
         let to_first = (column_step + row_step) * (0.5 - side as f32 / 2.0);
         let origin = region.center + to_first - Vector2::repeat(0.5);
         let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
-        Self { side, origin, column_step, row_step, last }
-    }
-
-    /// Where each pixel is sampled, in steps from its centre.
-    pub fn points(&self) -> &'static [[f32; 2]] {
-        if self.column_step.norm() * self.row_step.norm() < SPARSE * SPARSE {
-            &[[0.0, 0.0]]
-        } else {
-            &[[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
-        }
+        let points: &[_] = match effort {
+            Effort::Full if step.product() >= SPARSE * SPARSE => {
+                &[[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
+            }
+            _ => &[[0.0, 0.0]],
+        };
+        Self { side, origin, column_step, row_step, last, points }
     }
 
     pub fn shifted(self, [columns, rows]: [f32; 2]) -> Self {
@@ -44,11 +52,11 @@ impl Lattice {
     /// The same points in a plane of half the size, rounded up.
     pub fn halved(self) -> Self {
         Self {
-            side: self.side,
             origin: self.origin.map(|at| (at - 0.5) / 2.0),
             column_step: self.column_step / 2.0,
             row_step: self.row_step / 2.0,
             last: self.last.map(|at| (at / 2.0).floor()),
+            ..self
         }
     }
 }

@@ -8,6 +8,7 @@ mod tests;
 
 use std::fmt;
 
+pub(crate) use lattice::Effort;
 pub(crate) use region::Region;
 
 use crate::frame::{Frame, PixelFormat, Pixels};
@@ -46,10 +47,10 @@ impl Patch {
     }
 
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
-    pub(crate) fn sample(&mut self, frame: &Frame, region: &Region) {
+    pub(crate) fn sample(&mut self, frame: &Frame, region: &Region, effort: Effort) {
         let (red, rest) = self.planes.split_at_mut(self.side * self.side);
         let (green, blue) = rest.split_at_mut(red.len());
-        let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame));
+        let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame, effort));
         match frame.pixels {
             Pixels::Packed { plane, format: PixelFormat::Gray8 } => {
                 taps.sample(Source { plane, step: 1, range: (0.0, 255.0) }, lattice, [(0xff, red)]);

@@ -78,7 +78,7 @@ impl Taps {
         let below = if lattice.last.y > 0.0 { stride } else { 0 };
         let pixel_bytes = step * size_of::<T>();
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
-        let points = lattice.points();
+        let points = lattice.points;
         let (gain, offset) =
             (1.0 / ((white - black) * points.len() as f32), -black / (white - black));
         for start in (0..lattice.side * lattice.side).step_by(BATCH) {
@@ -99,7 +99,7 @@ impl Taps {
     fn place(&mut self, lattice: Lattice, start: usize, step: usize, stride: usize) {
         let Self { offsets, across, down, .. } = self;
         vectorized!(simd => {
-            let Lattice { side, origin, column_step, row_step, last } = lattice;
+            let Lattice { side, origin, column_step, row_step, last, .. } = lattice;
             let (step, stride, last_top) = (step as i32, stride as i32, (last.y - 1.0).max(0.0));
             let (mut column, mut rows) = (start % side, splat(simd, (start / side) as f32));
             let mut columns = lane_indices(simd) + column as f32;

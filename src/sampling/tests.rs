@@ -47,7 +47,7 @@ fn assert_samples(frame: &Frame, expected: impl Fn(&Region) -> Vec<f64>) {
     for region in regions() {
         let sample = || {
             let mut patch = Patch::new(SIDE);
-            patch.sample(frame, &region);
+            patch.sample(frame, &region, Effort::Quick);
             patch.planes().concat()
         };
         for (level, planes) in on_each_level(sample) {
@@ -80,6 +80,28 @@ fn packed_frames_are_interpolated_bilinearly() {
             };
             assert_samples(&frame, |region| order.map(|byte| plane(region, byte)).concat());
         }
+    }
+}
+
+#[test]
+fn a_large_region_is_the_mean_of_four_samples_for_each_pixel() {
+    let pixels = bytes(6, 3 * 400 * 300);
+    let frame = Frame::new(&pixels, 400, 300, PixelFormat::Rgb8).unwrap();
+    let region =
+        Region { center: Point2::new(210.3, 140.8), size: Vector2::new(330.0, 260.0), angle: 0.2 };
+    let sample = |side: usize, effort| {
+        let mut patch = Patch::new(side);
+        patch.sample(&frame, &region, effort);
+        patch.planes().concat()
+    };
+    let fine = sample(2 * SIDE, Effort::Quick);
+    let mean = |at: usize| {
+        let corner = at / SIDE * 4 * SIDE + at % SIDE * 2;
+        [0, 1, 2 * SIDE, 2 * SIDE + 1].map(|step| f64::from(fine[corner + step]) / 4.0).iter().sum()
+    };
+    let expected: Vec<f64> = (0..3 * SIDE * SIDE).map(mean).collect();
+    for (level, planes) in on_each_level(|| sample(SIDE, Effort::Full)) {
+        assert!(relative_error(&planes, &expected) < 1e-3, "{level:?}");
     }
 }
 

@@ -6,7 +6,7 @@ use super::window::Window;
 use crate::background::{BackgroundSelector, Candidate};
 use crate::filter::Response;
 use crate::fourier::{Fourier, Spectrum, Taper};
-use crate::sampling::Region;
+use crate::sampling::{Effort, Region};
 use crate::simd::*;
 use crate::{BoundingBox, Frame, Result};
 
@@ -105,7 +105,11 @@ impl Context {
             let taper = match &self.cuts {
                 Some(cuts) => &cuts[side],
                 None => {
-                    window.features.describe(frame, &window.region().moved_to(bbox.center()))?;
+                    window.features.describe(
+                        frame,
+                        &window.region().moved_to(bbox.center()),
+                        Effort::Full,
+                    )?;
                     &window.taper
                 }
             };

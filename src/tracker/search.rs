@@ -15,10 +15,14 @@ const TILE_STEP: f32 = 0.65;
 const PROMISING: f32 = 0.5;
 
 impl Tracker {
+    pub(super) fn is_searching(&self) -> bool {
+        self.config.settings.redetection && self.model.gate.calls_for_search()
+    }
+
     /// The place in this frame's tiles that passes for the target, if a search is called for.
     pub(super) fn search(&mut self, frame: &Frame) -> Result<Option<Point2<f32>>> {
         let gate = self.model.gate;
-        if !(self.config.settings.redetection && gate.calls_for_search()) {
+        if !self.is_searching() {
             return Ok(None);
         }
         let mut best = self.scan(frame, 0)?;

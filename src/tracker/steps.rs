@@ -53,10 +53,11 @@ impl Tracker {
         frame: &Frame,
         expected: Point2<f32>,
     ) -> Result<Region> {
+        // During a search, the time for a second look goes to the tiles.
+        let looks = if self.is_searching() { 1 } else { 2 };
         let Workspace { fourier, window, response, .. } = &mut self.work;
         let mut target = self.model.pose.target.moved_to(expected).touching(frame.bounds());
-        // While the target is gone, the time for a second look goes to the search.
-        let looks = if self.model.gate.is_gone() { 1 } else { 2 };
+
         for _ in 0..looks {
             window.look(frame, target, fourier)?;
             response.correlate(&self.model.filter, &window.spectrum);

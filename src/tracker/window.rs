@@ -4,7 +4,7 @@ use super::Config;
 use super::grid::Grid;
 use crate::features::FeatureMap;
 use crate::fourier::{Fourier, Spectrum, Taper};
-use crate::sampling::Region;
+use crate::sampling::{Effort, Region};
 use crate::{Frame, Result};
 
 /// The share of a search tile's side that is not tapered.
@@ -40,14 +40,14 @@ impl Window {
 
     /// Samples, describes and transforms the surroundings of where the target is expected.
     pub fn look(&mut self, frame: &Frame, expected: Region, fourier: &mut Fourier) -> Result<()> {
-        self.describe(frame, expected)?;
+        self.describe(frame, expected, Effort::Full)?;
         self.features.transform(fourier, &self.taper, &mut self.spectrum);
         Ok(())
     }
 
     /// Like [`look`](Self::look), for one tile of a search.
     pub fn scan(&mut self, frame: &Frame, tile: Region, fourier: &mut Fourier) -> Result<()> {
-        self.describe(frame, tile)?;
+        self.describe(frame, tile, Effort::Quick)?;
         self.features.transform(fourier, &self.search_taper, &mut self.spectrum);
         Ok(())
     }
@@ -66,8 +66,8 @@ impl Window {
         self.grid.offset(&self.middle, point)
     }
 
-    fn describe(&mut self, frame: &Frame, middle: Region) -> Result<()> {
+    fn describe(&mut self, frame: &Frame, middle: Region, effort: Effort) -> Result<()> {
         self.middle = middle;
-        self.features.describe(frame, &self.region())
+        self.features.describe(frame, &self.region(), effort)
     }
 }

@@ -1,6 +1,10 @@
 //! Named lists of configs that are compared in one run.
 
+use rcacf::Config;
+use rcacf::background::NoBackground;
 use rcacf::eval::Contender;
+use rcacf::features::Hog;
+use rcacf::restoration::{ConstrainedLeastSquares, Ridge};
 
 use crate::settings::{Preset, Restoration, Selector, Strategies};
 
@@ -8,12 +12,15 @@ use crate::settings::{Preset, Restoration, Selector, Strategies};
 pub enum Study {
     /// The paper's experiment: each background with each restoration, with and without the anchor
     Paper,
+    /// The default preset, and the same with each stage left out or swapped
+    Stages,
 }
 
 impl Study {
     pub fn contenders(self) -> Vec<Contender> {
         match self {
             Self::Paper => paper(),
+            Self::Stages => stages(),
         }
     }
 }
@@ -43,4 +50,24 @@ fn paper() -> Vec<Contender> {
         }
     }
     contenders
+}
+
+fn stages() -> Vec<Contender> {
+    let whole = Config::default;
+    let variants = [
+        ("default", whole()),
+        ("no restoration", whole().with_restoration(Ridge)),
+        ("CLS for Wiener", whole().with_restoration(ConstrainedLeastSquares::default())),
+        ("no background patch", whole().with_selector(NoBackground)),
+        ("no anchor", whole().with_anchor_weight(0.0)),
+        ("no support constraint", whole().with_support_constraint(false)),
+        ("no colour channels", whole().with_features(Hog::default())),
+        ("no colour cue", whole().with_color_weight(0.0)),
+        ("fixed size", whole().with_size_following(false)),
+        ("fixed angle", whole().with_angle_following(false)),
+        ("no re-detection", whole().with_redetection(false)),
+        ("fast", Config::fast()),
+        ("fast, no re-detection", Config::fast().with_redetection(false)),
+    ];
+    variants.map(|(label, config)| Contender::new(label, config)).into()
 }
