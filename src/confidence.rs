@@ -138,8 +138,8 @@ impl Gate {
     /// Whether a place that a search found is more surely the target than the box is. The bar is
     /// high, since a frame has many places and some are bound to look a little like the target.
     pub fn prefers(&self, found: &Evidence) -> bool {
-        const LEAST: f32 = 0.6;
-        const SHARE_OF_USUAL: f32 = 0.65;
+        const LEAST: f32 = 0.5;
+        const SHARE_OF_USUAL: f32 = 0.55;
         const LEAD: f32 = 0.15;
         let bonus = 0.3 * (self.strength(found.peak).min(1.0) - 0.6);
         found.recognition() + bonus > LEAST.max(SHARE_OF_USUAL * self.usual.recognition)
