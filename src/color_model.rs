@@ -22,8 +22,8 @@ const CORE: f32 = 0.8;
 const RING: f32 = 1.5;
 /// A share of the pixels that is too small to go by. A colour never seen is a third likely.
 const PRIOR: f32 = 5e-5;
-/// The side of a larger box, and the weight of its mean, which is subtracted: a patch of the target's
-/// size then beats a wide area of its colour.
+/// The side of a larger box, and the weight of its mean, which is subtracted: a patch of the
+/// target's size then beats a wide area of its colour.
 const SURROUND: (f32, f32) = (1.6, 0.6);
 
 /// The share of the pixels that has each colour, on the target and in a ring around it.

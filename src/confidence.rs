@@ -1,8 +1,7 @@
 //! From the cues' readings to one confidence, on the scale of [`Status`].
 //!
 //! The filter's peak cannot be the judge, since a filter that slips onto the background learns it
-//! and peaks again. So confidence is the least of four verdicts, three of which do without the peak
-//! or nearly so: see [`Gate::judge`].
+//! and peaks again. So confidence is the least of four verdicts: see [`Gate::judge`].
 
 use crate::Status;
 

@@ -1,4 +1,53 @@
 //! Follows one object through video, on one CPU core.
+//!
+//! Give [`Tracker::init`] a [`Frame`] and the target's [`BoundingBox`], then call
+//! [`Tracker::update`] with each further frame.
+//!
+//! ```
+//! use rcacf::{BoundingBox, Config, Frame, PixelFormat, Status, Tracker};
+//!
+//! // A textured scene that moves right by 2 pixels a frame.
+//! let picture = |time: u32| -> Vec<u8> {
+//!     let shade = |x: u32, y: u32| ((x / 6 * 31 + y / 6).pow(3) % 251) as u8;
+//!     (0..160 * 120).map(|at| shade(at % 160 + 20 - 2 * time, at / 160)).collect()
+//! };
+//!
+//! let pixels = picture(0);
+//! let first = Frame::new(&pixels, 160, 120, PixelFormat::Gray8)?;
+//! let bbox = BoundingBox::new(50.0, 40.0, 32.0, 32.0);
+//! let mut tracker = Tracker::init(&first, bbox, &Config::default())?;
+//! for time in 1..=10 {
+//!     let estimate = tracker.update(&Frame::new(&picture(time), 160, 120, PixelFormat::Gray8)?)?;
+//!     assert_eq!(estimate.status, Status::Tracking);
+//! }
+//! assert!((tracker.estimate().bbox.x - 70.0).abs() < 1.0);
+//! # Ok::<(), rcacf::Error>(())
+//! ```
+//!
+//! The tracker is a correlation filter with a restoration step and one selected background patch.
+//! A [`Config`] starts from a preset, and swaps any of three strategies:
+//!
+//! | Trait | Its job |
+//! |---|---|
+//! | [`features::FeatureExtractor`] | Describes a patch of pixels as channels |
+//! | [`restoration::Restoration`] | Keeps the filter from amplifying noise |
+//! | [`background::BackgroundSelector`] | Picks the background that the filter learns to ignore |
+//!
+//! # Conventions
+//!
+//! - Coordinates are pixels, and the top-left corner of the top-left pixel is (0, 0).
+//! - Bad input is an [`Error`], and leaves the tracker unchanged.
+//! - The CPU's vector instructions are chosen at run time. No thread is started.
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `image` | Frames that borrow the `image` crate's buffers |
+//! | `serde` | `Tracker::snapshot` and `Tracker::resume`, and serialisable boxes and estimates |
+//! | `rayon` | `Tracker::update_all`, for many targets in parallel |
+//! | `eval` | The module `eval`, which scores trackers on annotated footage |
+//! | `cli` | The `rcacf` command |
 
 mod appearance;
 pub mod background;
@@ -25,3 +74,7 @@ pub use frame::{Frame, PixelFormat, Plane};
 pub use geometry::BoundingBox;
 pub use nalgebra;
 pub use tracker::{Config, ResponseMap, Tracker};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -15,8 +15,8 @@ const PROTOCOL: Protocol = Protocol::Jitter(5);
 fn each_preset_stays_above_its_floor() {
     let (contenders, floors): (Vec<_>, Vec<_>) = [
         (Contender::new("paper", Config::paper()), 0.37),
-        (Contender::new("fast", Config::fast()), 0.57),
-        (Contender::new("default", Config::default()), 0.61),
+        (Contender::new("fast", Config::fast()), 0.63),
+        (Contender::new("default", Config::default()), 0.655),
     ]
     .into_iter()
     .unzip();

@@ -7,15 +7,16 @@ const VIEWS: usize = 8;
 /// The likeness from which a close-up refines its nearest view, and the rate at which it does.
 const FAMILIAR: f32 = 0.4;
 const RATE: f32 = 0.03;
-/// The likeness of a close-up that is surely the target, yet differs enough to be a view of its own.
+/// The likeness of a close-up that is surely the target, yet differs enough to be a view of its
+/// own.
 const NOVEL: Range<f32> = 0.5..0.7;
 /// The lessons between two new views, so that one short event cannot fill the gallery.
 const PAUSE: u32 = 10;
 
 /// The looks by which the target is recognised. The first is the first frame's, and never changes.
 ///
-/// Only a close-up that is already recognised may change a view or become one. So the gallery follows
-/// a target that turns, but not a box that drops onto something else.
+/// Only a close-up that is already recognised may change a view or become one. So the gallery
+/// follows a target that turns, but not a box that drops onto something else.
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Gallery {

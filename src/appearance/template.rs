@@ -17,7 +17,8 @@ const REST: f32 = 1e-3;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Template {
     pub values: Buffer,
-    /// The running power of each cell's misfit. It is high where the background shows or parts move.
+    /// The running power of each cell's misfit. It is high where the background shows or parts
+    /// move.
     pub unrest: Buffer,
 }
 

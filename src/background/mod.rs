@@ -41,7 +41,8 @@ impl Candidate {
     }
 }
 
-/// The patch nearest to the provisional position, into which the target is moving: the paper's rule.
+/// The patch nearest to the provisional position, into which the target is moving: the paper's
+/// rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NearestPatch;
 

@@ -1,6 +1,7 @@
 use crate::simd::*;
 
-/// Averages a square `plane` over cells of `cell_size` pixels. The grid's side is a multiple of [`LANES`].
+/// Averages a square `plane` over cells of `cell_size` pixels. The grid's side is a multiple of
+/// [`LANES`].
 pub(crate) fn average_cells(plane: &[f32], cell_size: usize, grid: &mut [f32]) {
     let cells = grid.len().isqrt();
     let side = cells * cell_size;

@@ -32,7 +32,8 @@ pub trait FeatureExtractor: Send + Sync {
     /// Identifies the extractor in errors and snapshots.
     fn name(&self) -> &str;
 
-    /// The side of a cell in patch pixels, from 1 to [`MAX_CELL_SIZE`](crate::limits::MAX_CELL_SIZE).
+    /// The side of a cell in patch pixels, from 1 to
+    /// [`MAX_CELL_SIZE`](crate::limits::MAX_CELL_SIZE).
     fn cell_size(&self) -> usize;
 
     /// The channels that [`extract`](Self::extract) fills, in order. Asked once, at `init`.

@@ -51,7 +51,8 @@ impl Response {
         Self { shifted: spectrum.clone(), spectrum, lattices: phases.iter().map(lattice).collect() }
     }
 
-    /// What the last [`peak`](Self::peak) searched, with offset zero at index `side / 2` of each axis.
+    /// What the last [`peak`](Self::peak) searched, with offset zero at index `side / 2` of each
+    /// axis.
     pub fn values(&self) -> &[f32] {
         &self.lattices[0].values
     }
@@ -144,7 +145,8 @@ fn derivatives(
             let fy = load(simd, &fourier.frequency_y, block * LANES);
             (value, x, y) = (value + wave.re, wave.im.mul_add(fx, x), wave.im.mul_add(fy, y));
             let (along_x, along_y) = (wave.re * fx, wave.re * fy);
-            (xx, xy, yy) = (along_x.mul_add(fx, xx), along_x.mul_add(fy, xy), along_y.mul_add(fy, yy));
+            (xx, xy) = (along_x.mul_add(fx, xx), along_x.mul_add(fy, xy));
+            yy = along_y.mul_add(fy, yy);
         }
         totals([value, x, y, xx, xy, yy])
     });

@@ -12,9 +12,9 @@ const LEAST_PENALTY: f32 = 1e-9;
 
 /// Minimises |x̃ᴴw − y|² + wᴴDw over filters w, which a mask may confine to the target.
 ///
-/// The mask is enforced by ADMM, whose whole state is one pull v: ρ times the confined filter inside
-/// the mask, and minus the multiplier outside it. Each step solves (x̃x̃ᴴ + D + ρ)·w = x̃·y + v at
-/// every frequency. With the compliance C = 1/(D + ρ), Sherman and Morrison's formula gives
+/// The mask is enforced by ADMM, whose whole state is one pull v: ρ times the confined filter
+/// inside the mask, and minus the multiplier outside it. Each step solves (x̃x̃ᴴ + D + ρ)·w = x̃·y
+/// + v at every frequency. With the compliance C = 1/(D + ρ), Sherman and Morrison's formula gives
 /// w = C·(v + x̃·e), where the shortfall e is (y − x̃ᴴCv)/(1 + x̃ᴴCx̃).
 #[derive(Clone)]
 pub(crate) struct Solver {
@@ -84,8 +84,7 @@ impl Solver {
         vectorized!(simd => {
             for ((pull, target), compliance) in channels.zip(compliances) {
                 for (block, pull) in pull.iter_mut().enumerate() {
-                    let pushed = pull.load(simd) + target[block].load(simd) * shortfall[block].load(simd);
-                    pull.store(pushed.scaled(load(simd, compliance, block * LANES)));
+                    pull.store(best_filter(simd, block, pull, target, shortfall, compliance));
                 }
             }
         });
@@ -123,11 +122,13 @@ impl Solver {
                 for (block, slot) in penalty.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                     let at = block * LANES;
                     // x̄ − x₀ is (1 + a)·(x̃ − x₀).
-                    let drift = (target[block].load(simd) - anchor[block].load(simd)).power_plus(splat(simd, DENORMAL_GUARD));
-                    let own = load(simd, background, at).mul_add(background_weight, load(simd, slot, 0));
+                    let gap = target[block].load(simd) - anchor[block].load(simd);
+                    let drift = gap.power_plus(splat(simd, DENORMAL_GUARD));
+                    let restored = load(simd, slot, 0);
+                    let own = load(simd, background, at).mul_add(background_weight, restored);
                     let compliance = 1.0 / own.mul_add(1.0 / (1.0 + a), drift.mul_add(a, least));
                     store(compliance, slot, 0);
-                    store(load(simd, signal, at).mul_add(compliance, load(simd, with_target, at)), with_target, at);
+                    add_product(load(simd, signal, at), compliance, with_target, at);
                 }
             });
         }
@@ -155,8 +156,7 @@ impl Solver {
         {
             vectorized!(simd => {
                 for (block, pull) in pull.iter_mut().enumerate() {
-                    let pushed = pull.load(simd) + target[block].load(simd) * shortfall[block].load(simd);
-                    let filter = pushed.scaled(load(simd, compliance, block * LANES));
+                    let filter = best_filter(simd, block, pull, target, shortfall, compliance);
                     let outside = filter.scaled_plus(splat(simd, -coupling), pull.load(simd));
                     pull.store(outside);
                     masked[block].store(filter.scaled(splat(simd, next_coupling)) - outside);
@@ -166,11 +166,12 @@ impl Solver {
             vectorized!(simd => {
                 for (block, pull) in pull.iter_mut().enumerate() {
                     let (at, target) = (block * LANES, target[block].load(simd));
-                    let (next, old) = (pull.load(simd) + masked[block].load(simd), load(simd, compliance, at));
+                    let next = pull.load(simd) + masked[block].load(simd);
+                    let old = load(simd, compliance, at);
                     let new = old / old.mul_add(next_coupling - coupling, 1.0);
                     pull.store(next);
                     store(new, compliance, at);
-                    store(target.power_plus(splat(simd, 0.0)).mul_add(new, load(simd, with_target, at)), with_target, at);
+                    add_product(target.power(), new, with_target, at);
                     let sum = target.scaled(new).conj_times_plus(next, with_pull[block].load(simd));
                     with_pull[block].store(sum);
                 }
@@ -188,13 +189,27 @@ impl Sums {
 
     fn find_shortfall(&self, label: &[f32], shortfall: &mut Spectrum) {
         vectorized!(simd => {
-            for (block, (slot, with_pull)) in shortfall.blocks_mut().iter_mut().zip(self.with_pull.blocks()).enumerate() {
+            for (block, slot) in shortfall.blocks_mut().iter_mut().enumerate() {
                 let label = Complex { re: load(simd, label, block * LANES), im: splat(simd, 0.0) };
                 let scale = 1.0 / (load(simd, &self.with_target, block * LANES) + 1.0);
-                slot.store((label - with_pull.load(simd)).scaled(scale));
+                slot.store((label - self.with_pull.blocks()[block].load(simd)).scaled(scale));
             }
         })
     }
+}
+
+/// w = C·(v + x̃·e), for one block of one channel.
+#[inline(always)]
+fn best_filter<S: Simd>(
+    simd: S,
+    block: usize,
+    pull: &ComplexLanes,
+    target: &[ComplexLanes],
+    shortfall: &[ComplexLanes],
+    compliance: &[f32],
+) -> Complex<Wide<S>> {
+    let pushed = pull.load(simd) + target[block].load(simd) * shortfall[block].load(simd);
+    pushed.scaled(load(simd, compliance, block * LANES))
 }
 
 /// Asks for R, and holds the restoration to its contract.
@@ -213,7 +228,7 @@ fn restore(restoration: &dyn Restoration, spectra: &Spectra, penalty: &mut [f32]
 fn power(bins: &[ComplexLanes], powers: &mut [f32]) {
     vectorized!(simd => {
         for (bins, powers) in bins.iter().zip(powers.as_chunks_mut::<LANES>().0) {
-            store(bins.load(simd).power_plus(splat(simd, 0.0)), powers, 0);
+            store(bins.load(simd).power(), powers, 0);
         }
     })
 }

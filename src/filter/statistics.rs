@@ -48,18 +48,20 @@ impl Statistics {
         let (a, bins) = (self.anchor_weight, fourier.bins());
         let centering = fourier.shift_factors(-offset);
         let channels = patch.channels().zip(self.anchor.channels()).zip(self.target.channels_mut());
+        let channels = channels.zip(self.noise.chunks_exact_mut(bins));
         let signal = vectorized!(simd => {
             let guard = splat(simd, DENORMAL_GUARD);
             let (a, step) = (splat(simd, a), splat(simd, rate / (1.0 + a)));
             let mut signal = splat(simd, 0.0);
-            for (((patch, anchor), target), noise) in channels.zip(self.noise.chunks_exact_mut(bins)) {
+            for (((patch, anchor), target), noise) in channels {
                 for (block, noise) in noise.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
                     let (old, old_noise) = (target[block].load(simd), load(simd, noise, 0));
                     let mean = (old - anchor[block].load(simd)).scaled_plus(a, old);
                     let deviation = patch[block].load(simd) * centering[block].load(simd) - mean;
                     let new = deviation.scaled_plus(step, old + Complex { re: guard, im: guard });
                     target[block].store(new);
-                    store(deviation.power_plus(guard - old_noise).mul_add(noise_rate, old_noise), noise, 0);
+                    let excess = deviation.power_plus(guard - old_noise);
+                    store(excess.mul_add(noise_rate, old_noise), noise, 0);
                     signal += new.power_plus(guard);
                 }
             }

@@ -1,8 +1,9 @@
 //! The two-dimensional Fourier transform of real, square grids.
 //!
-//! Vertical frequencies lie half a bin off the usual ones. No row is then its own mirror image, so a
-//! real grid has exactly half as many complex bins as cells, and every vector is full. The price is
-//! that what wraps around from the bottom edge to the top changes sign, and tapered grids are zero there.
+//! Vertical frequencies lie half a bin off the usual ones. No row is then its own mirror image, so
+//! a real grid has exactly half as many complex bins as cells, and every vector is full. The price
+//! is that what wraps around from the bottom edge to the top changes sign, and tapered grids are
+//! zero there.
 
 mod butterflies;
 mod spectrum;
@@ -92,7 +93,8 @@ impl Fourier {
         vectorized!(simd => {
             self.clear_outside(taper, spectrum);
             for left in taper.strips() {
-                for (row, (slot, turn)) in self.strip.iter_mut().zip(&self.half_bin_turns).enumerate() {
+                let rows = self.strip.iter_mut().zip(&self.half_bin_turns);
+                for (row, (slot, turn)) in rows.enumerate() {
                     let (top, bottom) = (row * side + left, (row + half) * side + left);
                     let re = (load(simd, grid, top) - offset) * load(simd, weights, top);
                     let im = (offset - load(simd, grid, bottom)) * load(simd, weights, bottom);
@@ -123,7 +125,8 @@ impl Fourier {
         })
     }
 
-    /// Multiplies the grid behind a spectrum by `mask`. Columns that it blanks are never transformed.
+    /// Multiplies the grid behind a spectrum by `mask`. Columns that it blanks are never
+    /// transformed.
     pub fn mask(&mut self, spectrum: &mut [ComplexLanes], mask: &Taper) {
         let (side, half) = (self.side, self.side / 2);
         let (gain, weights) = (1.0 / (half * side) as f32, mask.weights());
@@ -132,7 +135,8 @@ impl Fourier {
             self.clear_outside(mask, spectrum);
             for left in mask.strips() {
                 self.rows_into_strip(simd, left, spectrum);
-                for (row, (slot, turn)) in self.strip.iter_mut().zip(&self.half_bin_turns).enumerate() {
+                let rows = self.strip.iter_mut().zip(&self.half_bin_turns);
+                for (row, (slot, turn)) in rows.enumerate() {
                     let back = Complex { re: turn.re * gain, im: -turn.im * gain };
                     let value = slot.load(simd).times(back);
                     let re = value.re * load(simd, weights, row * side + left);
@@ -148,14 +152,17 @@ impl Fourier {
     /// The factors that move a grid by `cells`. Each is its column's factor times its row's.
     pub fn shift_factors(&mut self, cells: Vector2<f32>) -> &[ComplexLanes] {
         vectorized!(simd => {
-            for (run, frequencies) in self.column_frequencies.as_chunks::<LANES>().0.iter().enumerate() {
+            for left in (0..self.side).step_by(LANES) {
+                let frequencies = load(simd, &self.column_frequencies, left);
                 let mut columns = ComplexLanes::default();
-                columns.store(Complex::on_unit_circle(load(simd, frequencies, 0) * -cells.x));
+                columns.store(Complex::on_unit_circle(frequencies * -cells.x));
                 for band in 0..self.side / MIN_SIDE {
-                    let first = band * self.side + run * LANES;
-                    let rows = Complex::on_unit_circle(load(simd, &self.frequency_y, first * LANES) * -cells.y);
+                    let first = band * self.side + left;
+                    let frequencies = load(simd, &self.frequency_y, first * LANES);
+                    let rows = Complex::on_unit_circle(frequencies * -cells.y);
                     for (lane, slot) in self.factors[first..first + LANES].iter_mut().enumerate() {
-                        slot.store(rows.times(Complex { re: columns.re[lane], im: columns.im[lane] }));
+                        let column = Complex { re: columns.re[lane], im: columns.im[lane] };
+                        slot.store(rows.times(column));
                     }
                 }
             }

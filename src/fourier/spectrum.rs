@@ -86,8 +86,7 @@ impl Spectrum {
     pub fn add_power(&self, weight: f32, sums: &mut [f32]) {
         vectorized!(simd => {
             for (bins, sums) in self.blocks.iter().zip(sums.as_chunks_mut::<LANES>().0) {
-                let power = bins.load(simd).power_plus(splat(simd, 0.0));
-                store(power.mul_add(weight, load(simd, sums, 0)), sums, 0);
+                add_product(bins.load(simd).power(), splat(simd, weight), sums, 0);
             }
         })
     }

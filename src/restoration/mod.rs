@@ -12,7 +12,8 @@
 
 use crate::simd::vectorized;
 
-/// Turns the model's spectra into a penalty for each frequency. See `examples/custom_restoration.rs`.
+/// Turns the model's spectra into a penalty for each frequency. See
+/// `examples/custom_restoration.rs`.
 pub trait Restoration: Send + Sync {
     /// Identifies the restoration in errors and snapshots.
     fn name(&self) -> &str;
@@ -47,7 +48,8 @@ pub struct Spectra<'a> {
 /// The constant that each built-in penalty starts from, as a share of the mean signal.
 const FLOOR: f32 = 1e-5;
 
-/// Wiener restoration, R = K + α·N(f): frequencies at which the target has been unsteady count less.
+/// Wiener restoration, R = K + α·N(f): frequencies at which the target has been unsteady count
+/// less.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wiener {
     noise_weight: f32,

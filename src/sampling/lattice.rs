@@ -5,11 +5,13 @@ use crate::Frame;
 
 /// From this many pixels between points, one sample for each misses too much of a fine texture.
 const SPARSE: f32 = 6.8;
+/// A patch with a longer side than this has enough samples as it is.
+const SMALL_PATCH: usize = 64;
 
 /// How hard to work on a region that is far larger than the patch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Effort {
-    /// Four samples for each pixel.
+    /// Four samples for each pixel of a small patch.
     Full,
     /// One, as for any other region.
     Quick,
@@ -37,7 +39,7 @@ impl Lattice {
         let origin = region.center + to_first - Vector2::repeat(0.5);
         let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
         let points: &[_] = match effort {
-            Effort::Full if step.product() >= SPARSE * SPARSE => {
+            Effort::Full if side <= SMALL_PATCH && step.product() >= SPARSE * SPARSE => {
                 &[[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
             }
             _ => &[[0.0, 0.0]],

@@ -78,20 +78,15 @@ impl Taps {
         let below = if lattice.last.y > 0.0 { stride } else { 0 };
         let pixel_bytes = step * size_of::<T>();
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
-        let points = lattice.points;
-        let (gain, offset) =
-            (1.0 / ((white - black) * points.len() as f32), -black / (white - black));
+        let gain = 1.0 / ((white - black) * lattice.points.len() as f32);
+        let offset = -black / (white - black);
         for start in (0..lattice.side * lattice.side).step_by(BATCH) {
-            for (pass, &point) in points.iter().enumerate() {
+            for (pass, &point) in lattice.points.iter().enumerate() {
                 self.place(lattice.shifted(point), start, step, stride);
                 self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
                 self.gather(values, below);
-                self.blend(
-                    8 * pixel_bytes as u32,
-                    Levels { gain, offset: (pass == 0).then_some(offset) },
-                    start,
-                    &mut outputs,
-                );
+                let levels = Levels { gain, offset: (pass == 0).then_some(offset) };
+                self.blend(8 * pixel_bytes as u32, levels, start, &mut outputs);
             }
         }
     }
@@ -108,7 +103,8 @@ impl Taps {
                 let y = columns.mul_add(column_step.y, rows.mul_add(row_step.y, origin.y));
                 let (x, y) = (x.max(0.0).min(last.x), y.max(0.0).min(last.y));
                 let (left, top): (i32x16<_>, i32x16<_>) = (x.to_int(), y.min(last_top).to_int());
-                (left * step + top * stride).cast_unsigned().store_slice(&mut offsets[at..at + LANES]);
+                let corners = (left * step + top * stride).cast_unsigned();
+                corners.store_slice(&mut offsets[at..at + LANES]);
                 store(x - left.to_float::<Wide<_>>(), across, at);
                 store(y - top.to_float::<Wide<_>>(), down, at);
                 (column, columns) = (column + LANES, columns + LANES as f32);
@@ -151,7 +147,8 @@ impl Taps {
         vectorized!(simd => {
             let gain = splat(simd, gain);
             for (run, words) in runs.iter().enumerate() {
-                let (across, down) = (load(simd, &self.across, run * LANES), load(simd, &self.down, run * LANES));
+                let across = load(simd, &self.across, run * LANES);
+                let down = load(simd, &self.down, run * LANES);
                 let (right, bottom) = (across * gain, down * gain);
                 let both = right * down;
                 let weights = [gain - right - bottom + both, right - both, bottom - both, both];

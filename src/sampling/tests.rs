@@ -20,7 +20,8 @@ fn regions() -> [Region; 4] {
     })
 }
 
-/// Bilinear interpolation, one point at a time, in a plane that is `shrink` times smaller than the frame.
+/// Bilinear interpolation, one point at a time, in a plane that is `shrink` times smaller than the
+/// frame.
 fn slow_sample(
     region: &Region,
     frame: &Frame,

@@ -102,6 +102,11 @@ impl<S: Simd> Complex<Wide<S>> {
         Self { re: (cos + cos).mul_sub(cos, 1.0), im: (cos + cos) * sin * half }
     }
 
+    #[inline(always)]
+    pub fn power(self) -> Wide<S> {
+        self.dot(self)
+    }
+
     /// `|self|² + sum`.
     #[inline(always)]
     pub fn power_plus(self, sum: Wide<S>) -> Wide<S> {

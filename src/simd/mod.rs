@@ -1,7 +1,8 @@
 //! Vectors of sixteen lanes, run on the widest instructions that the CPU has.
 //!
 //! A kernel is an `#[inline(always)]` function, generic over [`Simd`] and entered through
-//! [`vectorized!`]. It holds no closures, because one that is not inlined loses the instruction set.
+//! [`vectorized!`]. It holds no closures, because one that is not inlined loses the instruction
+//! set.
 
 mod buffer;
 mod complex;
@@ -53,6 +54,12 @@ pub(crate) fn store<S: Simd>(vector: Wide<S>, values: &mut [f32], start: usize) 
     vector.store_slice(&mut values[start..start + LANES]);
 }
 
+/// Adds `a · b` to the sums from `start` on.
+#[inline(always)]
+pub(crate) fn add_product<S: Simd>(a: Wide<S>, b: Wide<S>, sums: &mut [f32], start: usize) {
+    store(a.mul_add(b, load(a.simd, sums, start)), sums, start);
+}
+
 /// 0, 1, … 15.
 #[inline(always)]
 pub(crate) fn lane_indices<S: Simd>(simd: S) -> Wide<S> {
@@ -80,10 +87,11 @@ pub(crate) fn sum(values: &[f32]) -> f32 {
 
 /// The dot product of two slices whose length is a multiple of four times [`LANES`].
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let [a, b] = [a, b].map(|values| values.as_chunks::<{ 4 * LANES }>().0);
     vectorized!(simd => {
         // Four sums, so that no addition waits for the one before.
         let mut sums = [splat(simd, 0.0); 4];
-        for (a, b) in a.as_chunks::<{ 4 * LANES }>().0.iter().zip(b.as_chunks::<{ 4 * LANES }>().0) {
+        for (a, b) in a.iter().zip(b) {
             for (part, sum) in sums.iter_mut().enumerate() {
                 *sum = load(simd, a, part * LANES).mul_add(load(simd, b, part * LANES), *sum);
             }

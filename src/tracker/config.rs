@@ -133,15 +133,15 @@ impl Config {
 
     /// Sets the pixels along a side of the patch to which the window is resampled, from 16 to 1024.
     ///
-    /// The grid has this many over the extractor's cell size, moved to the nearest power of two from
-    /// 32 up. It may not pass [`MAX_GRID_SIDE`](crate::limits::MAX_GRID_SIDE).
+    /// The grid has this many over the extractor's cell size, moved to the nearest power of two
+    /// from 32 up. It may not pass [`MAX_GRID_SIDE`](crate::limits::MAX_GRID_SIDE).
     pub fn with_patch_side(mut self, pixels: usize) -> Self {
         self.settings.patch_side = pixels;
         self
     }
 
-    /// Sets the window's side over the target's, from 1.5 to 8. A wider window allows faster motion,
-    /// and leaves fewer cells for the target.
+    /// Sets the window's side over the target's, from 1.5 to 8. A wider window allows faster
+    /// motion, and leaves fewer cells for the target.
     pub fn with_padding(mut self, padding: f32) -> Self {
         self.settings.padding = padding;
         self

@@ -11,7 +11,8 @@ use super::workspace::Workspace;
 
 /// Colours say nothing of position within the box, so they may be learned faster than the filter.
 const COLOR_RATE: f32 = 0.05;
-/// The learning rates for a corrected box whose content the filter knows, and for one that it does not.
+/// The learning rates for a corrected box whose content the filter knows, and for one that it does
+/// not.
 const CORRECTION_RATES: (f32, f32) = (0.1, 0.5);
 /// The share of its usual peak at which the filter knows a corrected box's content.
 const KNOWN: f32 = 0.5;

@@ -72,7 +72,8 @@ impl Tracker {
         Ok(tracker)
     }
 
-    /// Finds the target in the next frame, and learns from it unless it is [lost](crate::Status::Lost).
+    /// Finds the target in the next frame, and learns from it unless it is
+    /// [lost](crate::Status::Lost).
     ///
     /// # Errors
     ///

@@ -12,7 +12,8 @@ const LEAST_SIDE: f32 = 6.0;
 /// The most that a side may grow to, as a share of the frame's.
 const GREATEST_SIDE: f32 = 1.2;
 
-/// How far a lost target's box may step in a frame, and stray from the last sighting, in target sides.
+/// How far a lost target's box may step in a frame, and stray from the last sighting, in target
+/// sides.
 const TETHER: f32 = 1.5;
 /// Under this share of its usual peak the filter follows noise, so a lost target's box stays put.
 const FAINT: f32 = 0.15;

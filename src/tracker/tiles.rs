@@ -9,8 +9,8 @@ const NEAR: i64 = 2;
 
 /// The centre of tile number `turn`, on a lattice of `step` pixels around `origin`.
 ///
-/// Even turns go round the nearest tiles, where a target most often comes back. Odd turns go ring by
-/// ring through the rest of `frame`, and then start again.
+/// Even turns go round the nearest tiles, where a target most often comes back. Odd turns go ring
+/// by ring through the rest of `frame`, and then start again.
 pub(super) fn center(
     turn: u32,
     origin: Point2<f32>,

@@ -44,11 +44,13 @@ pub(super) fn normalize(
             store(energy, energies, margin + cell);
         }
         for cell in (0..cells).step_by(LANES) {
-            let gain = 2.0 / (smoothed(simd, energies, margin + cell, side) + 4.0 * CONTRAST_FLOOR.powi(2)).sqrt();
+            let energy = smoothed(simd, energies, margin + cell, side);
+            let gain = 2.0 / (energy + 4.0 * CONTRAST_FLOOR.powi(2)).sqrt();
             let mut sum = splat(simd, 0.0);
             for orientation in 0..orientations {
                 let at = orientation * cells + cell;
-                let (forward, backward) = (load(simd, forward, at) * gain, load(simd, backward, at) * gain);
+                let forward = load(simd, forward, at) * gain;
+                let backward = load(simd, backward, at) * gain;
                 store((forward + backward).min(CEILING), strengths, at);
                 let (forward, backward) = (forward.min(CEILING), backward.min(CEILING));
                 store((forward - backward) * POLARITY_WEIGHT, polarities, at);

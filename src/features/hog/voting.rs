@@ -38,7 +38,8 @@ pub(super) fn vote<const CELL: usize>(
         for band in 0..=side / CELL {
             for left in (0..side).step_by(LANES) {
                 let gradients = band_gradients::<_, CELL>(simd, planes, side, band, left);
-                vote_in_band(simd, &gradients, directions, side, &mut finished[LANES + left..], &mut begun[left..]);
+                let (finished, begun) = (&mut finished[LANES + left..], &mut begun[left..]);
+                vote_in_band(simd, &gradients, directions, side, finished, begun);
             }
             if band > 0 {
                 pool_columns::<_, CELL>(simd, finished, side / CELL, band - 1, histograms);

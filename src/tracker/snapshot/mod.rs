@@ -1,4 +1,5 @@
-//! A tracker's learned state as bytes: a tag, a format version, the body, and a CRC-32 of all three.
+//! A tracker's learned state as bytes: a tag, a format version, the body, and a CRC-32 of all
+//! three.
 
 mod soundness;
 
@@ -23,7 +24,8 @@ impl Tracker {
         bytes
     }
 
-    /// The tracker that took `snapshot`. On the same machine, it goes on bit for bit as that one would.
+    /// The tracker that took `snapshot`. On the same machine, it goes on bit for bit as that one
+    /// would.
     ///
     /// Strategies are code, so they come from `config`, which must be the one that the tracker
     /// [had](Self::config). They are told apart by name, so a strategy's strength may differ.
@@ -41,7 +43,8 @@ impl Tracker {
     ///
     /// # Errors
     ///
-    /// If the snapshot is cut or altered, is from a later release, or was taken with another config.
+    /// If the snapshot is cut or altered, is from a later release, or was taken with another
+    /// config.
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
         let (saved, model): (Fingerprint, Model) =
             postcard::from_bytes(open(snapshot)?).map_err(damaged)?;

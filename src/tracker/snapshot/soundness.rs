@@ -1,5 +1,5 @@
-//! Holds a loaded model to what a running tracker could have come to. A checksum only shows that the
-//! bytes are the ones that were written, by whoever wrote them.
+//! Holds a loaded model to what a running tracker could have come to. A checksum only shows that
+//! the bytes are the ones that were written, by whoever wrote them.
 
 use std::ops::RangeInclusive;
 
