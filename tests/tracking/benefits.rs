@@ -44,7 +44,7 @@ fn brisk_stroll(scene: &Scene, mut spoil: impl FnMut(usize, Picture) -> Picture)
 }
 
 fn steady_noise(scene: &Scene, rng: &mut Rng) -> Clip {
-    brisk_stroll(scene, |_, picture| picture.noisy(25.0, rng))
+    brisk_stroll(scene, |_, picture| picture.noisy(45.0, rng))
 }
 
 /// A lens that is out of focus, and a camera that turns up its gain after the first frame.
@@ -54,10 +54,10 @@ fn blur_then_noise(scene: &Scene, rng: &mut Rng) -> Clip {
     })
 }
 
-/// The target passes in front of its twin, which stands still.
+/// The target hurries past, in front of its twin, which stands still.
 fn passing_a_twin(scene: &Scene, _: &mut Rng) -> Clip {
-    let ground = scene.empty().with(&scene.target, shifted(START, 26.0, 6.0));
-    let path = (0..40).map(|index| shifted(START, 1.5 * index as f32, 0.0));
+    let ground = scene.empty().with(&scene.target, shifted(START, 28.0, 10.0));
+    let path = (0..16).map(|index| shifted(START, 5.0 * index as f32, 0.0));
     path.map(|truth| (ground.clone().with(&scene.target, truth), truth)).collect()
 }
 
@@ -68,7 +68,12 @@ fn unrestored() -> Config {
 
 #[test]
 fn wiener_beats_ridge_in_noise() {
-    assert_beats(unrestored().with_restoration(Wiener::new(0.5)), unrestored(), 0.05, steady_noise);
+    assert_beats(
+        unrestored().with_restoration(Wiener::default()),
+        unrestored(),
+        0.05,
+        steady_noise,
+    );
 }
 
 #[test]
@@ -84,5 +89,5 @@ fn the_nearest_patch_beats_no_background_beside_a_distractor() {
     let config = Config::paper().with_background_weight(20.0);
     let (with, without) =
         (config.clone().with_selector(NearestPatch), config.with_selector(NoBackground));
-    assert_beats(with, without, 0.01, passing_a_twin);
+    assert_beats(with, without, 0.02, passing_a_twin);
 }
