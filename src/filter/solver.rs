@@ -13,9 +13,9 @@ const LEAST_PENALTY: f32 = 1e-9;
 /// Minimises |x̃ᴴw − y|² + wᴴDw over filters w, which a mask may confine to the target.
 ///
 /// The mask is enforced by ADMM, whose whole state is one pull v: ρ times the confined filter
-/// inside the mask, and minus the multiplier outside it. Each step solves (x̃x̃ᴴ + D + ρ)·w = x̃·y
-/// + v at every frequency. With the compliance C = 1/(D + ρ), Sherman and Morrison's formula gives
-/// w = C·(v + x̃·e), where the shortfall e is (y − x̃ᴴCv)/(1 + x̃ᴴCx̃).
+/// inside the mask, and minus the multiplier outside it. At every frequency, each step solves
+/// (x̃x̃ᴴ + D + ρ)·w = x̃·y + v. With the compliance C = 1/(D + ρ), Sherman and Morrison's formula
+/// gives w = C·(v + x̃·e), where the shortfall e is (y − x̃ᴴCv)/(1 + x̃ᴴCx̃).
 #[derive(Clone)]
 pub(crate) struct Solver {
     /// y, the spectrum of a Gaussian of height 1 at the origin.
