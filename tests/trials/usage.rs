@@ -49,8 +49,11 @@ impl Usage {
         let mut tracker = start.ok()?;
         assert_sound(tracker.estimate());
         for (shot, call) in &self.calls {
-            if let Err(error @ Error::Strategy { .. }) = call.make(&mut tracker, shot, self.size) {
-                panic!("a built-in strategy that `init` accepted fails: {error}");
+            if let Err(Error::Strategy { name, problem }) = call.make(&mut tracker, shot, self.size)
+            {
+                // An absurd strength shows only once a frame has some contrast. Nothing else may fail.
+                let is_absurd = problem.contains("penalty") && !problem.contains("NaN");
+                assert!(is_absurd, "`{name}`, which `init` accepted, {problem}");
             }
         }
         Some(tracker)
