@@ -22,6 +22,8 @@ const SHARPNESS: f32 = 1.6;
 /// The share of the angle that is forgotten in a frame. Its errors would add up, and most things
 /// return to how they stood.
 const UPRIGHT_RATE: f32 = 0.07;
+/// The most that is forgotten in a frame, in radians, so that a real turn is kept.
+const UPRIGHT_LIMIT: f32 = 0.007;
 
 /// The motions that are followed, beside the shift.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,9 +43,10 @@ pub(crate) struct Alignment {
 impl Alignment {
     pub fn apply(&self, target: &Region) -> Region {
         let [right, down, zoom, stretch, turn] = self.motions.into();
+        let angle = target.angle + turn;
         Region {
             center: target.point_at(Vector2::new(right, down) * (PADDING / SIDE as f32)),
-            angle: (target.angle + turn) * (1.0 - UPRIGHT_RATE),
+            angle: angle - (angle * UPRIGHT_RATE).clamp(-UPRIGHT_LIMIT, UPRIGHT_LIMIT),
             ..target.scaled(Vector2::new(zoom + stretch, zoom - stretch).map(f32::exp))
         }
     }
