@@ -105,11 +105,8 @@ impl Context {
             let taper = match &self.cuts {
                 Some(cuts) => &cuts[side],
                 None => {
-                    window.features.describe(
-                        frame,
-                        &window.region().moved_to(bbox.center()),
-                        Effort::Full,
-                    )?;
+                    let patch = window.region().moved_to(bbox.center());
+                    window.features.describe(frame, &patch, Effort::Quick)?;
                     &window.taper
                 }
             };
