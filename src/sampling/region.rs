@@ -20,6 +20,11 @@ impl Region {
         self.moved_to(self.center.sup(&least).inf(&most))
     }
 
+    /// The side of a square with the same area.
+    pub fn side(&self) -> f32 {
+        self.size.product().sqrt()
+    }
+
     /// The point at `offset` from the centre, measured in the region's own width and height.
     pub fn point_at(&self, offset: Vector2<f32>) -> Point2<f32> {
         self.center + Rotation2::new(self.angle) * offset.component_mul(&self.size)

@@ -39,6 +39,7 @@ pub(super) struct Settings {
     pub anchor_weight: f32,
     pub background_weight: f32,
     pub color_weight: f32,
+    pub momentum: f32,
     pub support_constraint: bool,
     pub redetection: bool,
     pub freedom: Freedom,
@@ -72,6 +73,7 @@ impl Default for Config {
                 anchor_weight: 0.25,
                 background_weight: 10.0,
                 color_weight: 1.4,
+                momentum: 0.6,
                 support_constraint: true,
                 redetection: true,
                 freedom: Freedom { size: true, angle: true },
@@ -107,6 +109,7 @@ impl Config {
             learning_rate: 0.07,
             background_weight: 20.0,
             color_weight: 0.0,
+            momentum: 0.0,
             support_constraint: false,
             redetection: false,
             freedom: Freedom { size: false, angle: false },
@@ -177,6 +180,13 @@ impl Config {
         self
     }
 
+    /// Sets the share of a brisk move that is expected to carry on into the next frame, from 0 to 1.
+    /// More suits a panning camera, and less a target that darts about.
+    pub fn with_momentum(mut self, share: f32) -> Self {
+        self.settings.momentum = share;
+        self
+    }
+
     /// Sets whether the filter is confined to the target's extent.
     pub fn with_support_constraint(mut self, on: bool) -> Self {
         self.settings.support_constraint = on;
@@ -204,7 +214,7 @@ impl Config {
 
 impl Settings {
     /// Each number's name, value and allowed range.
-    pub fn numbers(&self) -> [(&'static str, f32, RangeInclusive<f32>); 7] {
+    pub fn numbers(&self) -> [(&'static str, f32, RangeInclusive<f32>); 8] {
         [
             ("patch_side", self.patch_side as f32, 16.0..=1024.0),
             ("padding", self.padding, 1.5..=8.0),
@@ -213,6 +223,7 @@ impl Settings {
             ("anchor_weight", self.anchor_weight, 0.0..=100.0),
             ("background_weight", self.background_weight, 0.0..=1e4),
             ("color_weight", self.color_weight, 0.0..=10.0),
+            ("momentum", self.momentum, 0.0..=1.0),
         ]
     }
 

@@ -79,11 +79,19 @@ impl Tracker {
     ///
     /// If the frame's size is not the first frame's, or if a strategy breaks its contract.
     pub fn update(&mut self, frame: &Frame) -> Result<Estimate> {
-        let expected = self.expect(frame)?;
-        let observation = self.observe(frame, expected)?;
+        let observation = self.seek(frame)?;
         self.accept(observation);
         self.advance_search();
         Ok(self.estimate())
+    }
+
+    /// Observes where the target is heading, unless it is in doubt and a search finds it elsewhere.
+    fn seek(&mut self, frame: &Frame) -> Result<Observation> {
+        self.check_size(frame)?;
+        match self.search(frame)? {
+            Some(place) => self.observe(frame, place).map(Observation::after_jump),
+            None => self.observe(frame, self.model.pose.heading_for(self.config.settings.momentum)),
+        }
     }
 
     /// The paper's method, for the window around `expected`. It changes nothing that was learned.
@@ -97,12 +105,6 @@ impl Tracker {
         let sighting = self.find_final();
         // Beyond the paper: confidence, size and angle.
         self.examine(frame, sighting)
-    }
-
-    /// The last position, unless the target is in doubt and a search finds it elsewhere.
-    fn expect(&mut self, frame: &Frame) -> Result<Point2<f32>> {
-        self.check_size(frame)?;
-        Ok(self.search(frame)?.unwrap_or(self.model.pose.target.center))
     }
 
     /// Like [`update`](Self::update), but looks around `hint` and not around the last position.
@@ -119,7 +121,7 @@ impl Tracker {
         if !(hint.x.is_finite() && hint.y.is_finite()) {
             return Err(Error::InvalidHint { x: hint.x, y: hint.y });
         }
-        let observation = self.observe(frame, hint)?;
+        let observation = self.observe(frame, hint)?.after_jump();
         self.accept(observation);
         Ok(self.estimate())
     }
@@ -131,8 +133,7 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update).
     pub fn locate(&mut self, frame: &Frame) -> Result<Estimate> {
-        let expected = self.expect(frame)?;
-        let Observation { pose, gate, .. } = self.observe(frame, expected)?;
+        let Observation { pose, gate, .. } = self.seek(frame)?;
         Ok(pose.estimate(&gate))
     }
 

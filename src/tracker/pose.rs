@@ -20,6 +20,9 @@ const FAINT: f32 = 0.15;
 /// Over this share it may be on a target that is merely not recognised, so the tether goes along.
 const STRONG: f32 = 0.55;
 
+/// A move of fewer target sides than this stays well within the window, and is not anticipated.
+const BRISK: f32 = 0.3;
+
 /// Where the target is believed to be.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -28,13 +31,27 @@ pub(super) struct Pose {
     /// The reported size over the tracked size: 1, but for a very thin box.
     pub share: Vector2<f32>,
     pub last_seen: Point2<f32>,
+    /// The last move in pixels, or zero if that was a guess or a jump.
+    pub velocity: Vector2<f32>,
 }
 
 impl Pose {
     pub fn new(bbox: BoundingBox) -> Self {
         let size = bbox.size().map(|side| side.max(LEAST_TRACKED_SIDE));
         let target = Region { center: bbox.center(), size, angle: 0.0 };
-        Self { target, share: bbox.size().component_div(&size), last_seen: target.center }
+        let share = bbox.size().component_div(&size);
+        Self { target, share, last_seen: target.center, velocity: Vector2::zeros() }
+    }
+
+    /// The centre in the next frame, if the share `momentum` of a brisk move carries on.
+    pub fn heading_for(&self, momentum: f32) -> Point2<f32> {
+        let is_brisk = self.velocity.norm() > BRISK * self.target.side();
+        self.target.center + self.velocity * if is_brisk { momentum } else { 0.0 }
+    }
+
+    /// The same pose, with no move to carry on.
+    pub fn at_rest(&self) -> Self {
+        Self { velocity: Vector2::zeros(), ..*self }
     }
 
     pub fn estimate(&self, gate: &Gate) -> Estimate {
@@ -47,12 +64,13 @@ impl Pose {
         let greatest = (frame.size() * GREATEST_SIDE).sup(&self.target.size);
         let size = seen.size.inf(&greatest).map(|side| side.clamp(LEAST_SIDE, MAX_BOX_SIDE));
         let target = Region { size, ..*seen }.touching(frame);
-        Self { target, last_seen: target.center, ..*self }
+        let velocity = target.center - self.target.center;
+        Self { target, last_seen: target.center, velocity, ..*self }
     }
 
     /// The pose of a lost target, after the filter peaked at `guess` with this `strength`.
     pub fn guessed_at(&self, guess: Point2<f32>, strength: f32, frame: BoundingBox) -> Self {
-        let tether = TETHER * self.target.size.product().sqrt();
+        let tether = TETHER * self.target.side();
         if !(strength > FAINT && (guess - self.target.center).norm() < tether) {
             return *self;
         }

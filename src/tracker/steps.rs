@@ -39,6 +39,13 @@ pub(super) struct Observation {
     pub lesson: Option<Lesson>,
 }
 
+impl Observation {
+    /// For a place that a search or a hint gave: the way there is no motion of the target's.
+    pub fn after_jump(self) -> Self {
+        Self { pose: self.pose.at_rest(), ..self }
+    }
+}
+
 /// How to learn from the close-up in the workspace.
 pub(super) struct Lesson {
     pub alignment: Alignment,
@@ -106,7 +113,7 @@ impl Tracker {
         let gate = self.model.gate.judge(&evidence);
         if gate.status() == Status::Lost {
             let strength = gate.strength(sighting.peak);
-            let pose = last.guessed_at(sighting.target.center, strength, frame.bounds());
+            let pose = last.at_rest().guessed_at(sighting.target.center, strength, frame.bounds());
             return Ok(Observation { pose, gate, lesson: None });
         }
         let (template, freedom) = (&self.model.template, self.config.settings.freedom);

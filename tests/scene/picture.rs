@@ -2,7 +2,7 @@ use std::ops::Deref;
 
 use fastrand::Rng;
 use image::{Rgb, RgbImage, imageops};
-use rcacf::nalgebra::Point2;
+use rcacf::nalgebra::{Point2, Rotation2};
 use rcacf::{BoundingBox, Frame, PixelFormat};
 
 use super::texture::{Shade, Texture};
@@ -57,6 +57,15 @@ impl Picture {
 
     pub fn blurred(self, sigma: f32) -> Self {
         Self(imageops::fast_blur(&self.0, sigma))
+    }
+
+    /// Turned clockwise about `pivot`. What was outside the picture is black.
+    pub fn rolled(&self, pivot: Point2<f32>, angle: f32) -> Self {
+        Self::from_fn(self.width(), self.height(), |point| {
+            let from = pivot + Rotation2::new(-angle) * (point - pivot);
+            let pixel = imageops::interpolate_bilinear(&self.0, from.x - 0.5, from.y - 0.5);
+            pixel.map_or_else(Shade::zeros, |pixel| Shade::from(pixel.0.map(f32::from)))
+        })
     }
 
     pub fn frame(&self) -> Frame<'_> {

@@ -1,10 +1,12 @@
 //! How exactly position and size are followed.
 
 use rcacf::nalgebra::Vector2;
-use rcacf::{BoundingBox, Status, Tracker};
+use rcacf::{BoundingBox, Config, Status, Tracker};
 
 use crate::cases::*;
-use crate::scene::{HEIGHT, Picture, START, STROLL_FRAMES, WIDTH, shifted, stretched, stroll};
+use crate::scene::{
+    HEIGHT, Palette, Picture, START, STROLL_FRAMES, Scene, WIDTH, shifted, stretched, stroll,
+};
 
 #[test]
 fn a_target_in_plain_view_is_tracking_on_every_frame() {
@@ -79,6 +81,39 @@ fn a_small_accelerating_target_is_followed_or_lost() {
                 );
             }
         }
+    });
+}
+
+#[test]
+fn momentum_follows_a_pan_that_outruns_the_window() {
+    let scene = Scene::with_size(0, Palette::Color, 900, HEIGHT);
+    // The speed grows to three target sides a frame.
+    let path = (0..=20).map(|index| shifted(START, 1.8 * (index * index) as f32, 0.0));
+    let clip: Vec<_> = path.map(|truth| (scene.reframed(START, truth), truth)).collect();
+    let is_followed = |config: &Config| {
+        let mut tracker = Tracker::init(&clip[0].0.frame(), START, config).unwrap();
+        clip[1..].iter().all(|(picture, truth)| holds(step(&mut tracker, picture), *truth))
+    };
+    for config in [Config::fast(), Config::default()] {
+        assert!(is_followed(&config), "{config:?}");
+        assert!(!is_followed(&config.with_momentum(0.0)), "the pan is too slow to tell");
+    }
+}
+
+#[test]
+fn a_long_box_stands_up_when_the_camera_rolls_by_a_right_angle() {
+    let (lying, standing) = (stretched(START, 1.5, 0.75), stretched(START, 0.75, 1.5));
+    on_many_scenes(|case| {
+        if case.is_paper() {
+            return;
+        }
+        let (mut tracker, picture) = (case.start(lying), case.scene.showing(lying));
+        for degrees in (1..=120).map(|index| index.min(90) as f32) {
+            step(&mut tracker, &picture.rolled(lying.center(), degrees.to_radians()));
+        }
+        let estimate = tracker.estimate();
+        assert_sure(estimate, standing);
+        assert!(size_error(estimate.bbox, standing) < 0.1, "{}", estimate.bbox);
     });
 }
 

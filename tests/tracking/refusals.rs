@@ -115,7 +115,7 @@ fn frame_sizes_and_strides_beyond_the_limits_are_refused() {
 #[test]
 fn a_setting_out_of_range_is_named() {
     type Setter = fn(Config, f32) -> Config;
-    let setters: [(&str, Setter); 7] = [
+    let setters: [(&str, Setter); 8] = [
         ("patch_side", |config, value| config.with_patch_side(value as usize)),
         ("padding", Config::with_padding),
         ("label_width", Config::with_label_width),
@@ -123,6 +123,7 @@ fn a_setting_out_of_range_is_named() {
         ("anchor_weight", Config::with_anchor_weight),
         ("background_weight", Config::with_background_weight),
         ("color_weight", Config::with_color_weight),
+        ("momentum", Config::with_momentum),
     ];
     in_each_preset(|case| {
         let picture = case.scene.showing(START);

@@ -36,7 +36,7 @@ pub const SELECTORS: [Choice; 4] = [
 pub fn arbitrary_config(bytes: &mut Unstructured) -> Result<Config> {
     let mut config = bytes.choose(&PRESETS)?();
     for _ in 0..bytes.int_in_range(0..=8)? {
-        config = match bytes.int_in_range(0..=16)? {
+        config = match bytes.int_in_range(0..=17)? {
             0 => bytes.choose(&EXTRACTORS)?(config),
             1 => bytes.choose(&RESTORATIONS)?(config),
             2 => bytes.choose(&SELECTORS)?(config),
@@ -57,6 +57,7 @@ pub fn arbitrary_config(bytes: &mut Unstructured) -> Result<Config> {
             13 => config.with_support_constraint(bytes.arbitrary()?),
             14 => config.with_size_following(bytes.arbitrary()?),
             15 => config.with_angle_following(bytes.arbitrary()?),
+            16 => config.with_momentum(number(bytes, 0.0..=1.0)?),
             _ => config.with_redetection(bytes.arbitrary()?),
         };
     }

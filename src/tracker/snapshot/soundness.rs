@@ -21,7 +21,7 @@ const UNSIGNED: RangeInclusive<f32> = 0.0..=LARGEST;
 
 /// Checks what a workspace is built from.
 pub(super) fn check_geometry(model: &Model) -> Result<(), String> {
-    let Pose { target, share, last_seen } = &model.pose;
+    let Pose { target, share, last_seen, velocity } = &model.pose;
     let frame_size = [model.frame_size.0 as f32, model.frame_size.1 as f32];
     within("frame size", &frame_size, 1.0..=MAX_FRAME_SIDE as f32)?;
     within("size", model.first_size.iter().chain(&target.size), MIN_BOX_SIDE..=MAX_BOX_SIDE)?;
@@ -30,6 +30,7 @@ pub(super) fn check_geometry(model: &Model) -> Result<(), String> {
         target.center.iter().chain(last_seen.iter()).chain([&target.angle]),
         SIGNED,
     )?;
+    within("velocity", velocity, SIGNED)?;
     within("reported size", share, 0.01..=1.0)
 }
 

@@ -65,6 +65,7 @@ fn stages() -> Vec<Contender> {
         ("no colour cue", whole().with_color_weight(0.0)),
         ("fixed size", whole().with_size_following(false)),
         ("fixed angle", whole().with_angle_following(false)),
+        ("no momentum", whole().with_momentum(0.0)),
         ("no re-detection", whole().with_redetection(false)),
         ("fast", Config::fast()),
         ("fast, no re-detection", Config::fast().with_redetection(false)),
