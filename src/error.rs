@@ -40,6 +40,18 @@ pub enum Error {
         actual: usize,
     },
 
+    /// A buffer that was given without a stride goes on after the frame.
+    #[error(
+        "the buffer's length is {actual}, but the frame takes only {needed}: \
+         check the size and the pixel format, or give the stride"
+    )]
+    BufferTooLong {
+        /// The elements that the frame takes.
+        needed: usize,
+        /// The elements in the buffer.
+        actual: usize,
+    },
+
     /// An image has a pixel type that no [`Frame`](crate::Frame) can borrow.
     #[error("pixels of type {0} are not supported: convert the image to 8-bit RGB")]
     UnsupportedPixels(String),

@@ -85,9 +85,14 @@ impl BoundingBox {
     }
 }
 
+/// As `(x, y, width, height)`. A precision, as in `{:.1}`, applies to each number.
 impl fmt::Display for BoundingBox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({}, {}, {}, {})", self.x, self.y, self.width, self.height)
+        let Self { x, y, width, height } = self;
+        match f.precision() {
+            Some(n) => write!(f, "({x:.n$}, {y:.n$}, {width:.n$}, {height:.n$})"),
+            None => write!(f, "({x}, {y}, {width}, {height})"),
+        }
     }
 }
 

@@ -56,7 +56,7 @@ fn the_report_scores_presets_and_other_trackers_side_by_side() {
 fn a_part_of_a_subset_is_called_a_part_everywhere() {
     let root = with_data_set(&[("Deer", 71), ("Other", 2)]);
     let report = eval(&root, "--subset TB-50 --no-run --results exact --out out").succeeds().stdout;
-    assert_holds(&report, "These are not scores on TB-50. Missing: Basketball, Biker,");
+    assert_holds(&report, "These are not scores on TB-50. Not scored: Basketball, Biker,");
     for text in [&report, &read(&root, "out/success.svg"), &read(&root, "out/summary.json")] {
         assert_holds(text, "1 of the 50 targets of TB-50");
     }

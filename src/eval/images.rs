@@ -36,7 +36,10 @@ pub fn list_images(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
         images.retain(|path| frame_number(path).is_some());
     }
     if images.is_empty() {
-        let problem = format!("the folder holds no images ({})", EXTENSIONS.join(", "));
+        let problem = format!(
+            "the folder holds no images ({}); subfolders are not read",
+            EXTENSIONS.join(", ")
+        );
         return Err(EvalError::content(folder, problem));
     }
     Ok(images)

@@ -219,7 +219,8 @@ fn restore(restoration: &dyn Restoration, spectra: &Spectra, penalty: &mut [f32]
     match find_outside(penalty, MAX_PENALTY) {
         None => Ok(()),
         Some(value) => {
-            let problem = format!("gave a penalty of {value}, which must be 0 to {MAX_PENALTY:e}");
+            let problem =
+                format!("gave a penalty of {value}, not 0 to {MAX_PENALTY:e}: check its strength");
             Err(Error::strategy(restoration.name(), problem))
         }
     }

@@ -12,7 +12,8 @@ macro_rules! borrow_as {
             type Error = Error;
 
             fn try_from(image: &'a ImageBuffer<$pixel, C>) -> Result<Self> {
-                Frame::new(image, image.width(), image.height(), $format)
+                let stride = image.sample_layout().height_stride;
+                Frame::with_stride(image, image.width(), image.height(), stride, $format)
             }
         }
     };
@@ -26,7 +27,7 @@ impl<'a, C: Deref<Target = [u16]>> TryFrom<&'a ImageBuffer<Luma<u16>, C>> for Fr
     type Error = Error;
 
     fn try_from(image: &'a ImageBuffer<Luma<u16>, C>) -> Result<Self> {
-        Frame::gray16(image, image.width(), image.height())
+        Frame::gray16_with_stride(image, image.width(), image.height(), image.width() as usize)
     }
 }
 

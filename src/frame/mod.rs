@@ -39,7 +39,8 @@ impl PixelFormat {
 /// around its target.
 ///
 /// Every constructor refuses a size outside the [`limits`](crate::limits), a stride shorter than a
-/// row, and a buffer shorter than the frame. The last row needs no padding.
+/// row, and a buffer shorter than the frame. The last row needs no padding. Those that take no stride
+/// refuse a longer buffer too, since that is the sign of a wrong format or of padded rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
     width: u32,
@@ -70,8 +71,10 @@ pub(crate) enum Pixels<'a> {
 impl<'a> Frame<'a> {
     /// A frame whose rows follow each other without padding.
     pub fn new(bytes: &'a [u8], width: u32, height: u32, format: PixelFormat) -> Result<Self> {
-        let (columns, _) = checked_size(width, height)?;
-        Self::with_stride(bytes, width, height, columns * format.bytes_per_pixel(), format)
+        let (columns, rows) = checked_size(width, height)?;
+        let stride = columns * format.bytes_per_pixel();
+        let frame = Self::with_stride(bytes, width, height, stride, format)?;
+        check_no_surplus(bytes, stride * rows).map(|()| frame)
     }
 
     /// A frame whose rows start `stride` bytes apart.
@@ -92,7 +95,8 @@ impl<'a> Frame<'a> {
     /// The values may fill any part of the range. Their contrast is stretched by what a sparse
     /// lattice of the frame's pixels holds.
     pub fn gray16(values: &'a [u16], width: u32, height: u32) -> Result<Self> {
-        Self::gray16_with_stride(values, width, height, width as usize)
+        let frame = Self::gray16_with_stride(values, width, height, width as usize)?;
+        check_no_surplus(values, width as usize * height as usize).map(|()| frame)
     }
 
     /// Like [`gray16`](Self::gray16), with rows that start `stride` values (not bytes) apart.
@@ -187,10 +191,16 @@ fn checked_size(width: u32, height: u32) -> Result<(usize, usize)> {
     }
 }
 
+fn check_no_surplus<T>(values: &[T], needed: usize) -> Result<()> {
+    let actual = values.len();
+    if actual > needed { Err(Error::BufferTooLong { needed, actual }) } else { Ok(()) }
+}
+
 /// Splits an unpadded 4:2:0 buffer into its luma plane and its chroma bytes.
 fn split_luma(bytes: &[u8], width: u32, height: u32) -> Result<(Plane<'_>, &[u8])> {
     let (columns, rows) = checked_size(width, height)?;
     let needed = columns * rows + 2 * columns.div_ceil(2) * rows.div_ceil(2);
+    check_no_surplus(bytes, needed)?;
     let bytes = bytes.get(..needed).ok_or(Error::BufferTooShort { needed, actual: bytes.len() })?;
     let (luma, chroma) = bytes.split_at(columns * rows);
     Ok((Plane::new(luma, columns), chroma))

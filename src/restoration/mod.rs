@@ -79,15 +79,15 @@ impl Restoration for Wiener {
     }
 }
 
-/// Constrained least squares, R = ε + γ·|L(f)|²: the filter is kept smooth.
+/// Constrained least squares, R = K + γ·S·|L(f)|², where S is the mean signal: the filter is kept
+/// smooth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ConstrainedLeastSquares {
     smoothness: f32,
 }
 
 impl ConstrainedLeastSquares {
-    /// Sets γ, as a share of the mean signal. Useful values are 0.001 to 0.1, and the default
-    /// is 0.005.
+    /// Sets γ. Useful values are 0.001 to 0.1, and the default is 0.005.
     pub const fn new(smoothness: f32) -> Self {
         Self { smoothness }
     }

@@ -54,6 +54,9 @@ pub struct Tracker {
 impl Tracker {
     /// Starts to track what `bbox` holds in `frame`.
     ///
+    /// A blank box, as in the black frame with which some cameras start, is accepted, but there is
+    /// nothing in it to find again.
+    ///
     /// # Errors
     ///
     /// If the box is not finite, is outside the [`limits`](crate::limits) or misses the frame, if a
@@ -134,7 +137,7 @@ impl Tracker {
     /// As for [`update`](Self::update).
     pub fn locate(&mut self, frame: &Frame) -> Result<Estimate> {
         let Observation { pose, gate, .. } = self.seek(frame)?;
-        Ok(pose.estimate(&gate))
+        Ok(pose.estimate(&gate, self.config.settings.freedom))
     }
 
     /// Says that the target is in `bbox`, as a detector would. What was learned is kept, and this
@@ -154,7 +157,7 @@ impl Tracker {
 
     /// The latest estimate. After [`init`](Self::init), that is the first box.
     pub fn estimate(&self) -> Estimate {
-        self.model.pose.estimate(&self.model.gate)
+        self.model.pose.estimate(&self.model.gate, self.config.settings.freedom)
     }
 
     /// The config in force, swapped strategies included.

@@ -1,5 +1,6 @@
 use nalgebra::{Point2, Vector2};
 
+use crate::appearance::Freedom;
 use crate::confidence::Gate;
 use crate::limits::MAX_BOX_SIDE;
 use crate::sampling::Region;
@@ -54,8 +55,10 @@ impl Pose {
         Self { velocity: Vector2::zeros(), ..*self }
     }
 
-    pub fn estimate(&self, gate: &Gate) -> Estimate {
-        let bbox = self.target.scaled(self.share).bbox();
+    pub fn estimate(&self, gate: &Gate, freedom: Freedom) -> Estimate {
+        // A turn would change the sides of the upright box.
+        let angle = if freedom.size { self.target.angle } else { 0.0 };
+        let bbox = Region { angle, ..self.target }.scaled(self.share).bbox();
         Estimate { bbox, confidence: gate.confidence, status: gate.status() }
     }
 

@@ -117,6 +117,20 @@ fn a_long_box_stands_up_when_the_camera_rolls_by_a_right_angle() {
     });
 }
 
+#[test]
+fn a_fixed_size_stays_fixed_while_the_target_turns() {
+    let lying = stretched(START, 1.5, 0.75);
+    in_each_preset(|case| {
+        let (picture, config) = (case.scene.showing(lying), case.config.clone());
+        let mut tracker =
+            Tracker::init(&picture.frame(), lying, &config.with_size_following(false)).unwrap();
+        for degrees in 1..=30 {
+            let rolled = picture.rolled(lying.center(), (degrees as f32).to_radians());
+            assert_eq!(step(&mut tracker, &rolled).bbox.size(), lying.size());
+        }
+    });
+}
+
 /// Goes 50 frames out along `path` and 50 back, and checks the size at both ends.
 fn assert_size_follows(
     case: &Case,

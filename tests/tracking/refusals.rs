@@ -91,9 +91,19 @@ fn a_short_buffer_is_an_error_with_both_lengths() {
 }
 
 #[test]
+fn pixels_of_a_wider_format_are_not_misread() {
+    let rgba = vec![0; 10 * 10 * 4];
+    assert_mentions(&Frame::new(&rgba, 10, 10, Rgb8).unwrap_err(), &["400", "300", "format"]);
+    assert_mentions(&Frame::nv12(&rgba, 10, 10).unwrap_err(), &["400", "150"]);
+    assert_mentions(&Frame::i420(&rgba, 10, 10).unwrap_err(), &["400", "150"]);
+    assert_mentions(&Frame::gray16(&[0; 300], 10, 10).unwrap_err(), &["300", "100"]);
+    Frame::with_stride(&rgba, 10, 10, 30, Rgb8).unwrap();
+}
+
+#[test]
 fn frame_sizes_and_strides_beyond_the_limits_are_refused() {
     let bytes = vec![0; MAX_FRAME_SIDE as usize + 1];
-    Frame::new(&bytes, MAX_FRAME_SIDE, 1, Gray8).unwrap();
+    Frame::new(&bytes[1..], MAX_FRAME_SIDE, 1, Gray8).unwrap();
     for side in [0, MAX_FRAME_SIDE + 1, u32::MAX] {
         for (width, height) in [(side, 1), (1, side)] {
             for result in [

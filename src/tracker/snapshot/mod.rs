@@ -90,12 +90,12 @@ fn fingerprint(config: &Config) -> Fingerprint {
         .map(|group| group.channels.to_string())
         .collect::<Vec<_>>();
     let words = [
+        ("preset", settings.preset.to_owned()),
         ("features", config.features.name().to_owned()),
         ("cell_size", config.features.cell_size().to_string()),
         ("channels", channels.join(" + ")),
         ("restoration", config.restoration.name().to_owned()),
         ("selector", config.selector.name().to_owned()),
-        ("preset", settings.preset.to_owned()),
         ("support_constraint", settings.support_constraint.to_string()),
         ("size_following", settings.freedom.size.to_string()),
         ("angle_following", settings.freedom.angle.to_string()),

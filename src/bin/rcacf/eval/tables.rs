@@ -25,7 +25,8 @@ pub fn markdown(report: &Report, with_targets: bool) -> String {
 
     let mut notes = format!("{} frames. {ABSENCE_RULE}\n", frame_count(report.targets));
     if let Some((subset, missing)) = report.coverage().filter(|(_, missing)| !missing.is_empty()) {
-        notes += &format!("These are not scores on {subset}. Missing: {}.\n", missing.join(", "));
+        notes +=
+            &format!("These are not scores on {subset}. Not scored: {}.\n", missing.join(", "));
     }
     sections.push(notes);
     sections.join("\n")

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rcacf::eval::{list_images, read_image};
 
 use super::ffmpeg::{self, Ffmpeg};
@@ -89,7 +89,10 @@ impl Video {
     }
 
     fn open(path: &Path) -> Result<Self> {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("y4m")) {
+        let is = |kind| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(kind));
+        // ffmpeg would play it, as a terminal that prints the text.
+        ensure!(!is("txt"), "this is a text file, not a video");
+        if is("y4m") {
             return Ok(Self::new(path.display(), Y4mStream::new(File::open(path)?)?));
         }
         // Probing a named pipe would eat its start.

@@ -42,11 +42,11 @@ pub struct Args {
     strategies: Strategies,
 
     /// The first frame to track, counted from 1
-    #[arg(long, value_name = "FRAME", default_value = "1")]
+    #[arg(long, value_name = "FRAME", default_value = "1", value_parser = parse_frame_number)]
     start: NonZeroUsize,
 
     /// The last frame to track [default: the clip's last]
-    #[arg(long, value_name = "FRAME")]
+    #[arg(long, value_name = "FRAME", value_parser = parse_frame_number)]
     end: Option<NonZeroUsize>,
 
     /// How the rows are printed
@@ -143,8 +143,11 @@ fn parse_box(text: &str) -> Result<BoundingBox> {
     }
 }
 
+fn parse_frame_number(text: &str) -> Result<NonZeroUsize> {
+    text.parse().context("expected a frame's number, counted from 1")
+}
+
 fn parse_frame_rate(text: &str) -> Result<f64> {
-    let rate = text.parse()?;
-    ensure!(FRAME_RATES.contains(&rate), "expected a rate in {FRAME_RATES:?}");
-    Ok(rate)
+    let rate = text.parse().ok().filter(|rate| FRAME_RATES.contains(rate));
+    rate.with_context(|| format!("expected a number in {FRAME_RATES:?}, such as 29.97"))
 }
