@@ -88,16 +88,16 @@ impl Fourier {
         taper: &Taper,
         spectrum: &mut [ComplexLanes],
     ) {
-        let (side, half) = (self.side, self.side / 2);
+        let side = self.side;
         let (gain, weights) = (gain / side as f32, taper.weights());
         vectorized!(simd => {
             self.clear_outside(taper, spectrum);
             for left in taper.strips() {
-                let rows = self.strip.iter_mut().zip(&self.half_bin_turns);
-                for (row, (slot, turn)) in rows.enumerate() {
-                    let (top, bottom) = (row * side + left, (row + half) * side + left);
-                    let re = (load(simd, grid, top) - offset) * load(simd, weights, top);
-                    let im = (offset - load(simd, grid, bottom)) * load(simd, weights, bottom);
+                let rows = row_pairs(grid, side).zip(row_pairs(weights, side));
+                let slots = self.strip.iter_mut().zip(&self.half_bin_turns);
+                for (((top, bottom), weights), (slot, turn)) in rows.zip(slots) {
+                    let re = (load(simd, top, left) - offset) * load(simd, weights.0, left);
+                    let im = (offset - load(simd, bottom, left)) * load(simd, weights.1, left);
                     let turn = Complex { re: turn.re * gain, im: turn.im * gain };
                     slot.store(Complex { re, im }.times(turn));
                 }
@@ -207,4 +207,11 @@ impl Fourier {
             rows[columns.end..].fill(ComplexLanes::default());
         }
     }
+}
+
+/// Each row of a grid's top half, with the row half a grid below it.
+#[inline(always)]
+fn row_pairs(grid: &[f32], side: usize) -> impl Iterator<Item = (&[f32], &[f32])> {
+    let (top, bottom) = grid.split_at(side * side / 2);
+    top.chunks_exact(side).zip(bottom.chunks_exact(side))
 }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use fearless_simd::{i32x16, u32x16, u64x8};
+use fearless_simd::i32x16;
 
 use super::Lattice;
 use crate::Plane;
@@ -57,13 +57,13 @@ pub(super) struct Taps {
     offsets: [u32; BATCH],
     across: [f32; BATCH],
     down: [f32; BATCH],
-    /// The upper pair of pixels, then the lower.
-    words: [[u64; 2]; BATCH],
+    /// The upper pairs of pixels, and the lower ones.
+    words: [[[u32; 2]; BATCH]; 2],
 }
 
 impl Taps {
     pub fn new() -> Box<Self> {
-        let (weights, words) = ([0.0; BATCH], [[0; 2]; BATCH]);
+        let (weights, words) = ([0.0; BATCH], [[[0; 2]; BATCH]; 2]);
         Box::new(Self { offsets: [0; BATCH], across: weights, down: weights, words })
     }
 
@@ -80,13 +80,16 @@ impl Taps {
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
         let gain = 1.0 / ((white - black) * lattice.points.len() as f32);
         let offset = -black / (white - black);
-        for start in (0..lattice.side * lattice.side).step_by(BATCH) {
+        for batch in 0..lattice.side * lattice.side / BATCH {
             for (pass, &point) in lattice.points.iter().enumerate() {
-                self.place(lattice.shifted(point), start, step, stride);
+                self.place(lattice.shifted(point), batch * BATCH, step, stride);
                 self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
                 self.gather(values, below);
                 let levels = Levels { gain, offset: (pass == 0).then_some(offset) };
-                self.blend(8 * pixel_bytes as u32, levels, start, &mut outputs);
+                let outputs = outputs
+                    .each_mut()
+                    .map(|(mask, output)| (*mask, &mut output.as_chunks_mut().0[batch]));
+                self.blend(8 * pixel_bytes as u32, levels, outputs);
             }
         }
     }
@@ -126,12 +129,13 @@ impl Taps {
         // With two slices of one length, one bounds check serves a point.
         let lower = &values[below..];
         let upper = &values[..lower.len()];
-        for (&offset, words) in self.offsets.iter().zip(&mut self.words) {
+        let [tops, bottoms] = &mut self.words;
+        for ((&offset, top), bottom) in self.offsets.iter().zip(tops).zip(bottoms) {
             let (at, end) = (offset as usize, offset as usize + T::PER_WORD);
             if end <= lower.len() {
-                *words = [T::word(&upper[at..end]), T::word(&lower[at..end])];
+                (*top, *bottom) = (word(&upper[at..end]), word(&lower[at..end]));
             } else {
-                *words = [padded_word(&values[at..]), padded_word(&lower[at..])];
+                (*top, *bottom) = (padded_word(&values[at..]), padded_word(&lower[at..]));
             }
         }
     }
@@ -139,60 +143,65 @@ impl Taps {
     fn blend<const N: usize>(
         &self,
         pixel_bits: u32,
-        Levels { gain, offset }: Levels,
-        start: usize,
-        outputs: &mut [(u32, &mut [f32]); N],
+        levels: Levels,
+        outputs: [(u32, &mut [f32; BATCH]); N],
     ) {
-        let runs = self.words.as_flattened().as_chunks().0;
+        let [tops, bottoms] = self.words.each_ref().map(|words| words.as_flattened());
         vectorized!(simd => {
-            let gain = splat(simd, gain);
-            for (run, words) in runs.iter().enumerate() {
-                let across = load(simd, &self.across, run * LANES);
-                let down = load(simd, &self.down, run * LANES);
+            // Moved in, so that they stay in registers.
+            let (mut outputs, pixel_bits, Levels { gain, offset }) = (outputs, pixel_bits, levels);
+            let (gain, lanes) = (splat_native(simd, gain), native_lanes(simd));
+            for run in 0..BATCH / lanes {
+                let at = run * lanes;
+                let across = load_native(simd, &self.across, at);
+                let down = load_native(simd, &self.down, at);
                 let (right, bottom) = (across * gain, down * gain);
                 let both = right * down;
                 let weights = [gain - right - bottom + both, right - both, bottom - both, both];
-                let corners = corners(simd, words, pixel_bits);
-                for (mask, output) in outputs.iter_mut() {
-                    let mut sum = splat(simd, 0.0);
+                let (top_left, top_right) = pixel_pairs(simd, &tops[2 * at..], pixel_bits);
+                let (bottom_left, bottom_right) = pixel_pairs(simd, &bottoms[2 * at..], pixel_bits);
+                let corners = [top_left, top_right, bottom_left, bottom_right];
+                for (mask, output) in &mut outputs {
+                    let mut sum = splat_native(simd, 0.0);
                     for (corner, weight) in corners.into_iter().zip(weights) {
-                        let value = (corner & *mask).cast_signed().to_float::<Wide<_>>();
-                        sum = weight.mul_add(value, sum);
+                        sum = weight.mul_add(masked(simd, corner, *mask), sum);
                     }
                     // A power of two, in place of a shift for each corner.
                     let unit = f32::from_bits(1f32.to_bits() - (mask.trailing_zeros() << 23));
-                    let at = start + run * LANES;
                     let base = match offset {
-                        Some(offset) => splat(simd, offset),
-                        None => load(simd, output, at),
+                        Some(offset) => splat_native(simd, offset),
+                        None => load_native(simd, *output, at),
                     };
-                    store(sum.mul_add(unit, base), output, at);
+                    store_native(simd, sum.mul_add(unit, base), *output, at);
                 }
             }
         })
     }
 }
 
-/// The top left, top right, bottom left and bottom right pixels of [`LANES`] points.
+/// The first pixel of each of a vector's words, and the second.
 #[inline(always)]
-fn corners<S: Simd>(simd: S, words: &[u64; 2 * LANES], pixel_bits: u32) -> [u32x16<S>; 4] {
-    let mut parts = [u32x16::splat(simd, 0); 4];
-    for (part, words) in parts.iter_mut().zip(words.as_chunks::<8>().0) {
-        *part = u64x8::from_slice(simd, words).bitcast();
-    }
-    let (first, second) = (parts[0].deinterleave(parts[1]), parts[2].deinterleave(parts[3]));
-    let (top_low, bottom_low) = first.0.deinterleave(second.0);
-    let (top_high, bottom_high) = first.1.deinterleave(second.1);
-    if pixel_bits == 32 {
-        return [top_low, top_high, bottom_low, bottom_high];
-    }
-    let top_right = top_low >> pixel_bits | top_high << (32 - pixel_bits);
-    let bottom_right = bottom_low >> pixel_bits | bottom_high << (32 - pixel_bits);
-    [top_low, top_right, bottom_low, bottom_right]
+fn pixel_pairs<S: Simd>(simd: S, halves: &[u32], pixel_bits: u32) -> (S::u32s, S::u32s) {
+    let (first, second) = halves[..2 * S::u32s::LEN].split_at(S::u32s::LEN);
+    let (low, high) =
+        S::u32s::from_slice(simd, first).deinterleave(S::u32s::from_slice(simd, second));
+    (low, if pixel_bits == 32 { high } else { low >> pixel_bits | high << (32 - pixel_bits) })
+}
+
+#[inline(always)]
+fn masked<S: Simd>(_: S, pixels: S::u32s, mask: u32) -> Native<S> {
+    (pixels & mask).bitcast::<S::i32s>().to_float()
+}
+
+/// The first word of `values`, as its low half and its high one.
+#[inline(always)]
+fn word<T: Value>(values: &[T]) -> [u32; 2] {
+    let word = T::word(values);
+    [word as u32, (word >> 32) as u32]
 }
 
 /// For the last pixels of a plane, which ends before a whole word does.
 #[cold]
-fn padded_word<T: Value>(values: &[T]) -> u64 {
-    T::word(&std::array::from_fn::<T, 8, _>(|index| values.get(index).copied().unwrap_or_default()))
+fn padded_word<T: Value>(values: &[T]) -> [u32; 2] {
+    word(&std::array::from_fn::<T, 8, _>(|index| values.get(index).copied().unwrap_or_default()))
 }

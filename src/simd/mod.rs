@@ -19,6 +19,9 @@ pub(crate) const LANES: usize = 16;
 /// [`LANES`] values in registers: one with AVX-512, two with AVX2, four with NEON.
 pub(crate) type Wide<S> = f32x16<S>;
 
+/// One register, for a kernel that holds so many values that [`Wide`] ones would spill.
+pub(crate) type Native<S> = <S as Simd>::f32s;
+
 /// Added to every running mean, since values that decay into denormals are very slow.
 pub(crate) const DENORMAL_GUARD: f32 = 1e-14;
 
@@ -54,17 +57,39 @@ pub(crate) fn store<S: Simd>(vector: Wide<S>, values: &mut [f32], start: usize) 
     vector.store_slice(&mut values[start..start + LANES]);
 }
 
+#[inline(always)]
+pub(crate) fn load_native<S: Simd>(simd: S, values: &[f32], start: usize) -> Native<S> {
+    Native::<S>::from_slice(simd, &values[start..start + Native::<S>::LEN])
+}
+
+#[inline(always)]
+pub(crate) fn splat_native<S: Simd>(simd: S, value: f32) -> Native<S> {
+    Native::<S>::splat(simd, value)
+}
+
+#[inline(always)]
+pub(crate) fn store_native<S: Simd>(simd: S, vector: Native<S>, values: &mut [f32], start: usize) {
+    vector.store_slice(&mut values[start..start + native_lanes(simd)]);
+}
+
+/// The lanes of a [`Native`] vector.
+#[inline(always)]
+pub(crate) fn native_lanes<S: Simd>(_: S) -> usize {
+    Native::<S>::LEN
+}
+
 /// Adds `a · b` to the sums from `start` on.
 #[inline(always)]
 pub(crate) fn add_product<S: Simd>(a: Wide<S>, b: Wide<S>, sums: &mut [f32], start: usize) {
     store(a.mul_add(b, load(a.simd, sums, start)), sums, start);
 }
 
-/// 0, 1, … 15.
+pub(crate) const LANE_INDICES: [f32; LANES] =
+    [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+
 #[inline(always)]
 pub(crate) fn lane_indices<S: Simd>(simd: S) -> Wide<S> {
-    let indices = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
-    Wide::load_array(simd, indices)
+    Wide::load_array(simd, LANE_INDICES)
 }
 
 /// The sums of neighbouring pairs among 32 values.

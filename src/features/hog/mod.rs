@@ -1,4 +1,6 @@
+mod gradients;
 mod normalization;
+mod pooling;
 mod voting;
 
 use super::{ChannelGroup, FeatureExtractor, Patch};
@@ -26,16 +28,16 @@ impl Hog {
         Self { cell: Cell::Small, orientations: 4 }
     }
 
-    /// The values in the histograms of a patch: a grid for each direction round the circle.
-    fn histograms_len(&self, patch_side: usize) -> usize {
-        2 * self.orientations * (patch_side / self.cell_size()).pow(2)
+    /// The values in the grids that voting fills.
+    fn grids_len(&self, patch_side: usize) -> usize {
+        voting::sum_count(self.orientations) * (patch_side / self.cell_size()).pow(2)
     }
 }
 
 /// Cells of 4 pixels and 8 orientations.
 impl Default for Hog {
     fn default() -> Self {
-        Self { cell: Cell::Large, orientations: voting::MAX_ORIENTATIONS }
+        Self { cell: Cell::Large, orientations: 8 }
     }
 }
 
@@ -55,15 +57,17 @@ impl FeatureExtractor for Hog {
     fn scratch_len(&self, patch_side: usize) -> usize {
         let voting = voting::scratch_len(patch_side, self.orientations);
         let normalization = normalization::scratch_len(patch_side / self.cell_size());
-        self.histograms_len(patch_side) + voting.max(normalization)
+        self.grids_len(patch_side) + voting.max(normalization)
     }
 
     fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]) {
-        let (histograms, scratch) = scratch.split_at_mut(self.histograms_len(patch.side()));
+        let (grids, scratch) = scratch.split_at_mut(self.grids_len(patch.side()));
         match self.cell {
-            Cell::Small => voting::vote::<2>(patch, self.orientations, histograms, scratch),
-            Cell::Large => voting::vote::<4>(patch, self.orientations, histograms, scratch),
+            Cell::Small => voting::vote::<2>(patch, self.orientations, grids, scratch),
+            Cell::Large => voting::vote::<4>(patch, self.orientations, grids, scratch),
         }
-        normalization::normalize(patch.side() / self.cell_size(), histograms, channels, scratch);
+        let side = patch.side() / self.cell_size();
+        let histograms = &grids[side * side..];
+        normalization::normalize(side, histograms, channels, scratch);
     }
 }

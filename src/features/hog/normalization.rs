@@ -19,6 +19,7 @@ fn margin(side: usize) -> usize {
     side + LANES
 }
 
+/// `histograms` has two grids for each orientation: the votes along it, and those against it.
 pub(super) fn normalize(
     side: usize,
     histograms: &[f32],
@@ -26,18 +27,18 @@ pub(super) fn normalize(
     scratch: &mut [f32],
 ) {
     let (cells, margin) = (side * side, margin(side));
-    let (forward, backward) = histograms.split_at(histograms.len() / 2);
-    let orientations = forward.len() / cells;
+    let (forward, backward) = (histograms, &histograms[cells..]);
+    let orientations = histograms.len() / (2 * cells);
     let energies = &mut scratch[..scratch_len(side)];
     energies.fill(0.0);
     let (total, edges) = channels.split_at_mut(cells);
-    let (strengths, polarities) = edges.split_at_mut(forward.len());
+    let (strengths, polarities) = edges.split_at_mut(orientations * cells);
     let total_weight = TOTAL_WEIGHT / (2.0 * orientations as f32).sqrt();
     vectorized!(simd => {
         for cell in (0..cells).step_by(LANES) {
             let mut energy = splat(simd, 0.0);
             for orientation in 0..orientations {
-                let at = orientation * cells + cell;
+                let at = 2 * orientation * cells + cell;
                 let strength = load(simd, forward, at) + load(simd, backward, at);
                 energy = strength.mul_add(strength, energy);
             }
@@ -48,9 +49,9 @@ pub(super) fn normalize(
             let gain = 2.0 / (energy + 4.0 * CONTRAST_FLOOR.powi(2)).sqrt();
             let mut sum = splat(simd, 0.0);
             for orientation in 0..orientations {
-                let at = orientation * cells + cell;
-                let forward = load(simd, forward, at) * gain;
-                let backward = load(simd, backward, at) * gain;
+                let (votes, at) = (2 * orientation * cells + cell, orientation * cells + cell);
+                let forward = load(simd, forward, votes) * gain;
+                let backward = load(simd, backward, votes) * gain;
                 store((forward + backward).min(CEILING), strengths, at);
                 let (forward, backward) = (forward.min(CEILING), backward.min(CEILING));
                 store((forward - backward) * POLARITY_WEIGHT, polarities, at);

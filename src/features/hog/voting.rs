@@ -1,166 +1,154 @@
 //! From pixels to histograms. Each gradient is shared between two directions and four cells.
 //!
-//! No angle is computed and nothing is scattered. A gradient's vote for a direction is the lesser
-//! of its cross products with the two neighbouring directions, if both are positive.
+//! No angle is computed and nothing is scattered. Let cₖ be a gradient's cross product with the
+//! k-th orientation, and θ the angle between orientations. Its vote for that orientation is
+//! (|cₖ₋₁| + |cₖ₊₁|)/2 − cos θ·|cₖ|, which is zero unless it lies within θ of it. That is linear
+//! in |c|, so the pixels only pool |c|, and the votes are worked out once for each cell.
 
 use std::f32::consts::PI;
 
+use super::gradients::band_gradients;
+use super::pooling::{pool_columns, pool_rows};
 use crate::features::Patch;
 use crate::simd::*;
 
-pub(super) const MAX_ORIENTATIONS: usize = 8;
-
-pub(super) fn scratch_len(patch_side: usize, orientations: usize) -> usize {
-    2 * (2 * orientations * patch_side + LANES)
+/// The sums that are pooled: the gradient's horizontal part, then for each orientation |c|, and |c|
+/// negated where the gradient points upwards.
+pub(super) fn sum_count(orientations: usize) -> usize {
+    2 * orientations + 1
 }
 
-/// Fills one grid for each of `2 * orientations` directions.
-///
-/// The patch is read in bands that run from the middle of one row of cells to the middle of the
-/// next. Each band finishes the row above it and begins the row below.
+pub(super) fn scratch_len(patch_side: usize, orientations: usize) -> usize {
+    2 * (sum_count(orientations) * patch_side + LANES)
+}
+
+/// `grids` has a grid for each sum. All but the first end as votes: for each orientation, those
+/// along it and those against it.
 pub(super) fn vote<const CELL: usize>(
     patch: &Patch,
     orientations: usize,
-    histograms: &mut [f32],
+    grids: &mut [f32],
     scratch: &mut [f32],
 ) {
     let (side, planes) = (patch.side(), patch.planes());
-    let (sin, cos) = (PI / orientations as f32).sin_cos();
-    let mut directions = [Complex { re: cos, im: -sin }; MAX_ORIENTATIONS + 2];
-    for index in 1..directions.len() {
-        let Complex { re, im } = directions[index - 1];
-        directions[index] = Complex { re: re * cos - im * sin, im: re * sin + im * cos };
-    }
-    let directions = &directions[..orientations + 2];
+    let turn = (PI / orientations as f32).sin_cos();
     scratch.fill(0.0);
-    let (finished, begun) = scratch.split_at_mut(2 * orientations * side + 2 * LANES);
+    let (finished, begun) = scratch.split_at_mut(sum_count(orientations) * side + 2 * LANES);
     vectorized!(simd => {
         for band in 0..=side / CELL {
-            for left in (0..side).step_by(LANES) {
+            for left in (0..side).step_by(native_lanes(simd)) {
                 let gradients = band_gradients::<_, CELL>(simd, planes, side, band, left);
-                let (finished, begun) = (&mut finished[LANES + left..], &mut begun[left..]);
-                vote_in_band(simd, &gradients, directions, side, finished, begun);
+                let sums = finished[LANES..].chunks_exact_mut(side);
+                pool_crosses(simd, &gradients, turn, left, sums.zip(begun.chunks_exact_mut(side)));
             }
             if band > 0 {
-                pool_columns::<_, CELL>(simd, finished, side / CELL, band - 1, histograms);
+                pool_columns::<_, CELL>(simd, finished, side / CELL, band - 1, grids);
             }
         }
+        count_votes(simd, orientations, turn, grids);
     })
 }
 
-/// The gradients of [`LANES`] columns in each row of a band. On the patch's border they are zero.
+/// Adds a band's gradients to each of the `sums`, in the columns from `left` on.
 #[inline(always)]
-fn band_gradients<S: Simd, const CELL: usize>(
+fn pool_crosses<'a, S: Simd, const CELL: usize>(
     simd: S,
-    planes: [&[f32]; 3],
-    side: usize,
-    band: usize,
+    gradients: &[Complex<Native<S>>; CELL],
+    (sin, cos): (f32, f32),
     left: usize,
-) -> [Complex<Wide<S>>; CELL] {
-    let columns = lane_indices(simd) + left as f32;
-    let inside = columns.min((side - 1) as f32 - columns).min(1.0);
-    let mut gradients = [Complex::zero(simd); CELL];
-    for (row, slot) in gradients.iter_mut().enumerate() {
-        let y = (band * CELL + row).wrapping_sub(CELL / 2);
-        if (1..side - 1).contains(&y) {
-            *slot = strongest_gradient(simd, planes, y * side + left, side).scaled(inside);
-        }
-    }
-    gradients
-}
-
-/// Ties go to the earlier of red, green and blue.
-#[inline(always)]
-fn strongest_gradient<S: Simd>(
-    simd: S,
-    planes: [&[f32]; 3],
-    at: usize,
-    side: usize,
-) -> Complex<Wide<S>> {
-    let (mut best, mut best_power) = (Complex::zero(simd), splat(simd, 0.0));
-    for (index, plane) in planes.into_iter().enumerate() {
-        let re = load(simd, plane, at + 1) - load(simd, plane, at - 1);
-        let im = load(simd, plane, at + side) - load(simd, plane, at - side);
-        let power = re.mul_add(re, im * im);
-        if index == 0 {
-            (best, best_power) = (Complex { re, im }, power);
-        } else {
-            let stronger = power.simd_gt(best_power);
-            best = Complex { re: stronger.select(re, best.re), im: stronger.select(im, best.im) };
-            best_power = power.max(best_power);
-        }
-    }
-    best
-}
-
-/// `finished` and `begun` hold a row of `side` sums for each direction.
-#[inline(always)]
-fn vote_in_band<S: Simd, const CELL: usize>(
-    simd: S,
-    gradients: &[Complex<Wide<S>>; CELL],
-    directions: &[Complex<f32>],
-    side: usize,
-    finished: &mut [f32],
-    begun: &mut [f32],
+    mut sums: impl Iterator<Item = (&'a mut [f32], &'a mut [f32])>,
 ) {
-    let (zero, orientations) = (splat(simd, 0.0), directions.len() - 2);
-    let (mut before, mut own) = ([zero; CELL], [zero; CELL]);
-    for row in 0..CELL {
-        (before[row], own[row]) = (cross(directions[0], gradients[row]), gradients[row].im);
+    let [mut before, mut cross, mut values, mut signed] = [[gradients[0].re; CELL]; 4];
+    for (row, &Complex { re: x, im: y }) in gradients.iter().enumerate() {
+        (before[row], cross[row], values[row]) = (y.mul_add(cos, x * sin), y, x);
     }
-    for (orientation, &next) in directions[2..].iter().enumerate() {
-        let slots = [orientation * side, (orientation + orientations) * side];
-        let mut above = [load(simd, begun, slots[0]), load(simd, begun, slots[1])];
-        let mut below = [zero; 2];
+    if let Some(horizontal) = sums.next() {
+        pool_rows(simd, values, left, horizontal);
+    }
+    while let (Some(plain), Some(with_signs)) = (sums.next(), sums.next()) {
         for row in 0..CELL {
-            let after = cross(next, gradients[row]);
-            let (forward, backward) =
-                (before[row].min(-after).max(zero), before[row].max(-after).min(zero));
-            let share = (row as f32 + 0.5) / CELL as f32;
-            above =
-                [forward.mul_add(1.0 - share, above[0]), backward.mul_add(share - 1.0, above[1])];
-            below = [forward.mul_add(share, below[0]), backward.mul_add(-share, below[1])];
-            (before[row], own[row]) = (own[row], after);
+            values[row] = cross[row].abs();
+            signed[row] = values[row].copysign(gradients[row].im);
+            // cₖ₊₁ = 2·cos θ·cₖ − cₖ₋₁.
+            (before[row], cross[row]) = (cross[row], cross[row].mul_sub(2.0 * cos, before[row]));
         }
-        for way in 0..2 {
-            store(above[way], finished, slots[way]);
-            store(below[way], begun, slots[way]);
+        pool_rows(simd, values, left, plain);
+        pool_rows(simd, signed, left, with_signs);
+    }
+}
+
+/// Turns each cell's sums into its votes along each orientation, and against it.
+#[inline(always)]
+fn count_votes<S: Simd>(simd: S, orientations: usize, (sin, cos): (f32, f32), grids: &mut [f32]) {
+    let cells = grids.len() / sum_count(orientations);
+    let (horizontal, grids) = grids.split_at_mut(cells);
+    for cell in (0..cells).step_by(LANES) {
+        let last = cell + 2 * (orientations - 1) * cells;
+        let first = [load(simd, grids, cell), load(simd, grids, cell + cells)];
+        let (mut before, mut own) =
+            ([load(simd, grids, last), load(simd, grids, last + cells)], first);
+        for orientation in 0..orientations {
+            let at = cell + 2 * orientation * cells;
+            let after = if at == last {
+                first
+            } else {
+                [load(simd, grids, at + 2 * cells), load(simd, grids, at + 3 * cells)]
+            };
+            let total = (before[0] + after[0]).mul_sub(0.5, own[0] * cos);
+            // Near the horizontal, up or down does not tell along from against.
+            let lead = if orientation == 0 {
+                (after[1] - before[1]).mul_add(0.5, load(simd, horizontal, cell) * sin)
+            } else {
+                (before[1] + after[1]).mul_sub(0.5, own[1] * cos)
+            };
+            store((total + lead) * 0.5, grids, at);
+            store((total - lead) * 0.5, grids, at + cells);
+            (before, own) = (own, after);
         }
     }
 }
 
-#[inline(always)]
-fn cross<S: Simd>(direction: Complex<f32>, gradient: Complex<Wide<S>>) -> Wide<S> {
-    gradient.im.mul_sub(direction.re, gradient.re * direction.im)
-}
+#[cfg(test)]
+mod tests {
+    use nalgebra::{Point2, Vector2};
 
-/// Shares the sums of pixel columns, which start at `sums[LANES]`, among a row of cells.
-#[inline(always)]
-fn pool_columns<S: Simd, const CELL: usize>(
-    simd: S,
-    sums: &mut [f32],
-    cells: usize,
-    row: usize,
-    histograms: &mut [f32],
-) {
-    let halves = 2 * histograms.len() / cells;
-    if CELL == 4 {
-        for at in (0..halves).step_by(LANES) {
-            let pairs =
-                pair_sums(load(simd, sums, LANES + 2 * at), load(simd, sums, 2 * LANES + 2 * at));
-            store(pairs, sums, LANES + at);
-        }
-        sums[LANES + halves] = 0.0;
+    use super::*;
+    use crate::sampling::{Effort, Region};
+    use crate::{Frame, PixelFormat};
+
+    const SIDE: usize = 64;
+    const ORIENTATIONS: usize = 8;
+
+    /// The votes of a cell in the middle of a ramp, for each direction round the circle.
+    fn votes_on_ramp(slope: Vector2<f32>) -> Vec<f32> {
+        let shade =
+            |at| 128.0 + slope.dot(&Vector2::new(at % SIDE, at / SIDE).cast().add_scalar(-32.0));
+        let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| shade(at) as u8).collect();
+        let frame = Frame::new(&pixels, SIDE as u32, SIDE as u32, PixelFormat::Gray8).unwrap();
+        let (mut patch, size) = (Patch::new(SIDE), Vector2::repeat(SIDE as f32));
+        let whole = Region { center: Point2::from(size / 2.0), size, angle: 0.0 };
+        patch.sample(&frame, &whole, Effort::Full);
+        let mut grids = vec![0.0; sum_count(ORIENTATIONS) * 16 * 16];
+        vote::<4>(
+            &patch,
+            ORIENTATIONS,
+            &mut grids,
+            &mut vec![0.0; scratch_len(SIDE, ORIENTATIONS)],
+        );
+        let grid = |direction| 1 + 2 * (direction % ORIENTATIONS) + direction / ORIENTATIONS;
+        (0..2 * ORIENTATIONS).map(|direction| grids[(grid(direction) * 16 + 8) * 16 + 8]).collect()
     }
-    for direction in 0..halves / (2 * cells) {
-        for column in (0..cells).step_by(LANES) {
-            let at = LANES + 2 * (direction * cells + column);
-            let (before, left) =
-                load(simd, sums, at - 1).deinterleave(load(simd, sums, at + LANES - 1));
-            let (right, after) =
-                load(simd, sums, at + 1).deinterleave(load(simd, sums, at + LANES + 1));
-            let mean = (left + right).mul_add(3.0, before + after) * (0.25 / (CELL * CELL) as f32);
-            store(mean, histograms, (direction * cells + row) * cells + column);
+
+    #[test]
+    fn a_gradient_votes_for_the_two_directions_beside_it() {
+        let step = PI / ORIENTATIONS as f32;
+        for (x, y) in (-5..=5).flat_map(|x| (-5..=5).map(move |y| (x as f32, y as f32))) {
+            for (direction, vote) in votes_on_ramp(Vector2::new(x, y)).into_iter().enumerate() {
+                let away = (y.atan2(x) - direction as f32 * step + PI).rem_euclid(2.0 * PI) - PI;
+                // A central difference spans two pixels.
+                let expected = 2.0 * x.hypot(y) / 255.0 * (step - away.abs()).max(0.0).sin();
+                assert!((vote - expected).abs() < 1e-6, "({x}, {y}) for {direction}: {vote}");
+            }
         }
     }
 }
