@@ -11,7 +11,7 @@ const SMALL_PATCH: usize = 64;
 /// How hard to work on a region that is far larger than the patch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Effort {
-    /// Four samples for each pixel of a small patch.
+    /// Two samples for each pixel of a small patch.
     Full,
     /// One, as for any other region.
     Quick,
@@ -40,7 +40,7 @@ impl Lattice {
         let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
         let points: &[_] = match effort {
             Effort::Full if side <= SMALL_PATCH && step.product() >= SPARSE * SPARSE => {
-                &[[-0.25, -0.25], [0.25, -0.25], [-0.25, 0.25], [0.25, 0.25]]
+                &[[-0.25, -0.25], [0.25, 0.25]]
             }
             _ => &[[0.0, 0.0]],
         };

@@ -85,7 +85,7 @@ fn packed_frames_are_interpolated_bilinearly() {
 }
 
 #[test]
-fn a_large_region_is_the_mean_of_four_samples_for_each_pixel() {
+fn a_large_region_is_the_mean_of_two_samples_for_each_pixel() {
     let pixels = bytes(6, 3 * 400 * 300);
     let frame = Frame::new(&pixels, 400, 300, PixelFormat::Rgb8).unwrap();
     let region =
@@ -98,7 +98,7 @@ fn a_large_region_is_the_mean_of_four_samples_for_each_pixel() {
     let fine = sample(2 * SIDE, Effort::Quick);
     let mean = |at: usize| {
         let corner = at / SIDE * 4 * SIDE + at % SIDE * 2;
-        [0, 1, 2 * SIDE, 2 * SIDE + 1].map(|step| f64::from(fine[corner + step]) / 4.0).iter().sum()
+        [0, 2 * SIDE + 1].map(|step| f64::from(fine[corner + step]) / 2.0).iter().sum()
     };
     let expected: Vec<f64> = (0..3 * SIDE * SIDE).map(mean).collect();
     for (level, planes) in on_each_level(|| sample(SIDE, Effort::Full)) {

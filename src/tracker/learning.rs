@@ -47,7 +47,7 @@ impl Tracker {
         }
         model.template.reset(close_up);
         model.gallery.add(close_up);
-        (model.pose, model.gate, model.tiles_searched) = (pose, model.gate.assured(), 0);
+        (model.pose, model.gate, model.search_turn) = (pose, model.gate.assured(), 0);
         let (known, unknown) = CORRECTION_RATES;
         self.learn_window(Vector2::zeros(), if is_known { known } else { unknown });
     }

@@ -29,8 +29,8 @@ pub(super) struct Model {
     pub template: Template,
     pub gallery: Gallery,
     pub gate: Gate,
-    /// The tiles that were searched since the search began.
-    pub tiles_searched: u32,
+    /// The frames since the search began.
+    pub search_turn: u32,
 }
 
 impl Model {
@@ -51,7 +51,7 @@ impl Model {
             template: Template::new(&work.close_up, settings.layout == Layout::Paper),
             gallery: Gallery::new(&work.close_up),
             gate: Gate::new(0.0),
-            tiles_searched: 0,
+            search_turn: 0,
         }
     }
 }

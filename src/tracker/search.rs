@@ -1,5 +1,7 @@
 //! The search for a lost target, at a bounded cost for each frame.
 
+use std::cmp::max_by;
+
 use nalgebra::Point2;
 
 use super::pose::Pose;
@@ -7,8 +9,6 @@ use super::steps::Sighting;
 use super::{Tracker, tiles};
 use crate::{Frame, Result};
 
-/// A tile costs about half of what an update does.
-const TILES_PER_FRAME: u32 = 2;
 /// The distance between tiles, in windows. The overlap keeps a target whole in one of them.
 const TILE_STEP: f32 = 0.65;
 /// The share of the usual peak from which a place is worth a close-up.
@@ -25,10 +25,12 @@ impl Tracker {
         if !self.is_searching() {
             return Ok(None);
         }
-        let mut best = self.scan(frame, 0)?;
-        for turn in 1..TILES_PER_FRAME {
-            best =
-                std::cmp::max_by(best, self.scan(frame, turn)?, |a, b| a.score.total_cmp(&b.score));
+        let Pose { target, last_seen, .. } = self.model.pose;
+        let step = self.work.window.grid.window(&target).size * TILE_STEP;
+        let (near, far) = tiles::centers(self.model.search_turn, last_seen, step, frame.bounds());
+        let mut best = self.scan(frame, near)?;
+        if let Some(far) = far {
+            best = max_by(best, self.scan(frame, far)?, |a, b| a.score.total_cmp(&b.score));
         }
         let is_target =
             gate.strength(best.score) > PROMISING && gate.prefers(&self.inspect(frame, &best)?.0);
@@ -38,17 +40,14 @@ impl Tracker {
     /// Moves on to the next frame's tiles, or back to the first ones if the search is over.
     pub(super) fn advance_search(&mut self) {
         let model = &mut self.model;
-        let next = model.tiles_searched.wrapping_add(TILES_PER_FRAME);
-        model.tiles_searched = if model.gate.calls_for_search() { next } else { 0 };
+        let next = model.search_turn.wrapping_add(1);
+        model.search_turn = if model.gate.calls_for_search() { next } else { 0 };
     }
 
-    /// The best place in one tile, other than where the box already is.
-    fn scan(&mut self, frame: &Frame, turn: u32) -> Result<Sighting> {
+    /// The best place in one tile, other than where the box already is. It costs half an update.
+    fn scan(&mut self, frame: &Frame, tile: Point2<f32>) -> Result<Sighting> {
         let (model, work) = (&self.model, &mut self.work);
-        let Pose { target, last_seen, .. } = model.pose;
-        let step = work.window.grid.window(&target).size * TILE_STEP;
-        let tile =
-            tiles::center(model.tiles_searched.wrapping_add(turn), last_seen, step, frame.bounds());
+        let target = model.pose.target;
         work.window.scan(frame, target.moved_to(tile), &mut work.fourier)?;
         work.read_colors();
         work.response.correlate(&model.filter, &work.window.spectrum);
