@@ -99,7 +99,7 @@ fn failures_to_read_or_write_a_video_are_named() {
     let run = |input, options| track(root.path(), input, options).run();
     write(root.path().join("text.mp4"), "not a video");
     run("text.mp4", &[]).fails_with(&["text.mp4", "Invalid data"]);
-    write(root.path().join("truth.txt"), &"1,2,3,4\n".repeat(100));
+    write(root.path().join("truth.txt"), "1,2,3,4\n".repeat(100));
     run("truth.txt", &[]).fails_with(&["truth.txt", "text file"]);
     run("clip.mp4", &["--render", "none/out.mp4"]).fails_with(&["none/out.mp4", "No such file"]);
     run("clip.mp4", &["--render", "./clip.mp4", "--overwrite"]).fails_with(&["it is the input"]);

@@ -34,6 +34,7 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
             tracker
         });
         let held = at_start.bytes_allocated - at_start.bytes_deallocated;
+        println!("{preset} holds {held} bytes");
         if held > if preset == "default" { 4_000_000 } else { 1_000_000 } {
             faults.push(format!("{preset} holds {held} bytes"));
         }
