@@ -1,9 +1,6 @@
 use std::f32::consts::TAU;
 
-use nalgebra::{Point2, Vector2};
-
 use super::*;
-use crate::sampling::{Effort, Region};
 use crate::simd::testing::{assert_levels_agree, bytes};
 use crate::{Frame, PixelFormat};
 
@@ -12,14 +9,9 @@ const CELLS: usize = 32;
 /// The channels of an RGB picture that is exactly one patch.
 fn extract(extractor: &dyn FeatureExtractor, picture: impl Fn(usize) -> Vec<u8>) -> Vec<f32> {
     let side = CELLS * extractor.cell_size();
-    let (pixels, size) = (picture(side), Vector2::repeat(side as f32));
+    let pixels = picture(side);
     let frame = Frame::new(&pixels, side as u32, side as u32, PixelFormat::Rgb8).unwrap();
-    let mut patch = Patch::new(side);
-    patch.sample(
-        &frame,
-        &Region { center: Point2::from(size / 2.0), size, angle: 0.0 },
-        Effort::Full,
-    );
+    let patch = Patch::of_whole(&frame);
     let count: usize = extractor.channel_groups().iter().map(|group| group.channels).sum();
     let mut channels = vec![f32::NAN; count * CELLS * CELLS];
     extractor.extract(&patch, &mut channels, &mut vec![f32::NAN; extractor.scratch_len(side)]);

@@ -33,6 +33,15 @@ impl Patch {
         Self { side, planes: Buffer::zeros(3 * side * side), taps: Taps::new() }
     }
 
+    /// The pixels of a square frame, as they are.
+    #[cfg(test)]
+    pub(crate) fn of_whole(frame: &Frame) -> Self {
+        let (mut patch, bounds) = (Self::new(frame.width() as usize), frame.bounds());
+        let whole = Region { center: bounds.center(), size: bounds.size(), angle: 0.0 };
+        patch.sample(frame, &whole, Effort::Full);
+        patch
+    }
+
     /// The width and height in pixels: a multiple of the extractor's cell size.
     #[inline]
     pub fn side(&self) -> usize {

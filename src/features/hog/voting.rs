@@ -110,10 +110,9 @@ fn count_votes<S: Simd>(simd: S, orientations: usize, (sin, cos): (f32, f32), gr
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::{Point2, Vector2};
+    use nalgebra::Vector2;
 
     use super::*;
-    use crate::sampling::{Effort, Region};
     use crate::{Frame, PixelFormat};
 
     const SIDE: usize = 64;
@@ -125,9 +124,7 @@ mod tests {
             |at| 128.0 + slope.dot(&Vector2::new(at % SIDE, at / SIDE).cast().add_scalar(-32.0));
         let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| shade(at) as u8).collect();
         let frame = Frame::new(&pixels, SIDE as u32, SIDE as u32, PixelFormat::Gray8).unwrap();
-        let (mut patch, size) = (Patch::new(SIDE), Vector2::repeat(SIDE as f32));
-        let whole = Region { center: Point2::from(size / 2.0), size, angle: 0.0 };
-        patch.sample(&frame, &whole, Effort::Full);
+        let patch = Patch::of_whole(&frame);
         let mut grids = vec![0.0; sum_count(ORIENTATIONS) * 16 * 16];
         vote::<4>(
             &patch,
