@@ -83,6 +83,10 @@ pub enum Error {
         height: u32,
     },
 
+    /// The first box and its surroundings are of one flat colour, as in a fade from black.
+    #[error("the box {0} is blank: there is nothing in it to track")]
+    BlankBox(BoundingBox),
+
     /// A search hint is not finite.
     #[error("the hint ({x}, {y}) is not a finite point")]
     InvalidHint {

@@ -1,5 +1,4 @@
-//! Each preset keeps its accuracy on real footage: the 39 OTB targets that `docs/evaluation.md`
-//! lists, in the folder that `RCACF_OTB` names.
+//! Each preset keeps its accuracy on the real footage that `docs/evaluation.md` lists.
 #![cfg(feature = "eval")]
 
 mod footage;
@@ -10,18 +9,15 @@ use rcacf::eval::{self, Contender, Protocol};
 /// One lost target moves a single run's AUC by 0.015, so a floor holds for a mean of several.
 const PROTOCOL: Protocol = Protocol::Jitter(5);
 
-#[test]
-#[ignore = "needs the 39 targets in RCACF_OTB"]
-fn each_preset_stays_above_its_floor() {
-    let (contenders, floors): (Vec<_>, Vec<_>) = [
-        (Contender::new("paper", Config::paper()), 0.37),
-        (Contender::new("fast", Config::fast()), 0.63),
-        (Contender::new("default", Config::default()), 0.655),
-    ]
-    .into_iter()
-    .unzip();
-    let targets = eval::find_targets(footage::real("RCACF_OTB")).unwrap();
-    assert_eq!(targets.len(), 39, "the floors hold for one set of targets");
+/// The floors are for `paper`, `fast` and `default`.
+fn assert_above(variable: &str, target_count: usize, floors: [f64; 3]) {
+    let contenders = [
+        Contender::new("paper", Config::paper()),
+        Contender::new("fast", Config::fast()),
+        Contender::new("default", Config::default()),
+    ];
+    let targets = eval::find_targets(footage::real(variable)).unwrap();
+    assert_eq!(targets.len(), target_count, "the floors hold for one set of targets");
 
     let outcomes = eval::run(&targets, &contenders, PROTOCOL, || ()).unwrap();
     let mut below = Vec::new();
@@ -33,4 +29,16 @@ fn each_preset_stays_above_its_floor() {
         }
     }
     assert!(below.is_empty(), "below the floor: {below:?}");
+}
+
+#[test]
+#[ignore = "needs the 39 targets in RCACF_OTB"]
+fn each_preset_stays_above_its_floor_on_otb() {
+    assert_above("RCACF_OTB", 39, [0.37, 0.63, 0.655]);
+}
+
+#[test]
+#[ignore = "needs the 47 targets in RCACF_WILD"]
+fn each_preset_stays_above_its_floor_on_the_wild_set() {
+    assert_above("RCACF_WILD", 47, [0.39, 0.495, 0.52]);
 }

@@ -134,12 +134,15 @@ fn a_bad_frame_is_named_and_the_rows_before_it_are_kept() {
 #[test]
 fn y4m_gives_one_track_at_any_subsampling_and_depth() {
     let pixels = WIDTH * HEIGHT;
-    let expected = track_stream(&y4m(6, "420jpeg", pixels / 4, 8)).succeeds().follows(1..=6).stdout;
+    let expected = track_stream(&y4m(6, "420jpeg", pixels / 4, 8)).succeeds().follows(1..=6).rows();
     for (colorspace, chroma_len, bit_depth) in
         [("mono", 0, 8), ("422", pixels / 2, 8), ("444", pixels, 8), ("420p10", pixels / 4, 10)]
     {
         let ended = track_stream(&y4m(6, colorspace, chroma_len, bit_depth)).succeeds();
-        assert_eq!(ended.stdout, expected, "{colorspace}");
+        // Each reaches the tracker with its own levels, so the tracks are close but not equal.
+        for ((_, bbox), (_, expected)) in ended.follows(1..=6).rows().iter().zip(&expected) {
+            assert!(bbox.iou(expected) > 0.98, "{colorspace}: {bbox}, not {expected}");
+        }
     }
 }
 
@@ -206,9 +209,7 @@ fn a_gif_keeps_the_frames_before_an_error() {
     let root = with_clip(3);
     write(root.path().join("clip/0004.png"), "");
     track(root.path(), "clip", &["--render", "out.GIF", "--fps", "10"]).run().fails_with(&["0004"]);
-    let gif = GifDecoder::new(BufReader::new(File::open(root.path().join("out.GIF")).unwrap()));
-    let delays = gif.unwrap().into_frames().map(|frame| frame.unwrap().delay().numer_denom_ms());
-    assert_eq!(Vec::from_iter(delays), [(100, 1); 3]);
+    assert_eq!(gif_delays(&root.path().join("out.GIF")), [100; 3]);
 }
 
 #[test]
@@ -226,6 +227,68 @@ fn nothing_is_overwritten_unasked_and_an_input_never() {
     run(&["--render", "out"]).succeeds();
     run(&["--render", "out"]).fails_with(&["--overwrite"]);
     run(&["--render", "out", "--overwrite", "--end", "1"]).succeeds();
-    let left = rcacf::eval::list_images(root.path().join("out")).unwrap();
-    assert_eq!(left, ["0001.png", "rcacf-000001.png"].map(|n| root.path().join("out").join(n)));
+    assert_eq!(names_in(&root.path().join("out")), ["0001.png", "rcacf-000001.png"]);
+}
+
+#[test]
+fn an_earlier_rendering_stays_until_a_whole_new_one_replaces_it() {
+    let root = with_clip(3);
+    let run = |name| track(root.path(), "clip", &["--overwrite", "--render", name]);
+    let earlier = ["old.gif", "old.mp4", "old/rcacf-000001.png"].map(|name| root.path().join(name));
+    earlier.iter().for_each(|path| write(path, "precious"));
+    run("old.mp4").env("PATH", root.path()).run().fails_with(&["need ffmpeg"]);
+    write(root.path().join("clip/0004.png"), "");
+    for name in ["old.gif", "old"] {
+        run(name).run().fails_with(&["0004.png"]);
+    }
+    assert!(earlier.iter().all(|path| fs::read(path).unwrap() == b"precious"));
+
+    run("old.gif").args(["--end", "3"]).run().succeeds();
+    assert!(fs::read(&earlier[0]).unwrap().starts_with(b"GIF"));
+    assert_eq!(names_in(root.path()), ["clip", "old", "old.gif", "old.mp4"]);
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let name = |entry: fs::DirEntry| entry.file_name().into_string().unwrap();
+    let mut names = Vec::from_iter(fs::read_dir(folder).unwrap().flatten().map(name));
+    names.sort();
+    names
+}
+
+#[test]
+fn a_gif_keeps_time_at_any_frame_rate() {
+    let root = with_clip(30);
+    for (rate, milliseconds) in [(30, 1000), (120, 250), (24, 1250)] {
+        let name = format!("{rate}.gif");
+        track(root.path(), "clip", &["--render", &name, "--fps", &rate.to_string()])
+            .run()
+            .succeeds();
+        let delays = gif_delays(&root.path().join(name));
+        assert!(delays.iter().all(|&delay| delay >= 20), "{delays:?}");
+        assert!(delays.iter().sum::<u32>().abs_diff(milliseconds) <= 20, "{delays:?}");
+    }
+}
+
+fn gif_delays(path: &Path) -> Vec<u32> {
+    let frames = GifDecoder::new(BufReader::new(File::open(path).unwrap())).unwrap().into_frames();
+    frames.map(|frame| frame.unwrap().delay().numer_denom_ms().0).collect()
+}
+
+#[test]
+fn a_blank_first_frame_points_to_the_start_option() {
+    let root = with_clip(3);
+    image::RgbImage::new(WIDTH, HEIGHT).save(root.path().join("clip/0000.png")).unwrap();
+    let ended = track(root.path(), "clip", &[]).run().fails_with(&["0000.png", "blank", "--start"]);
+    assert_eq!(ended.stdout, "");
+    assert_eq!(track(root.path(), "clip", &["--start", "2"]).run().succeeds().rows().len(), 3);
+}
+
+#[test]
+fn wide_pixels_in_y4m_are_stretched() {
+    let mut stream = format!("YUV4MPEG2 W{} H{HEIGHT} A2:1 Cmono\n", WIDTH / 2).into_bytes();
+    for index in 0..8 {
+        let luma = image::imageops::grayscale(&footage::frame(index));
+        stream.extend(b"FRAME\n".iter().chain(luma.iter().step_by(2)));
+    }
+    track_stream(&stream).succeeds().follows(1..=8);
 }

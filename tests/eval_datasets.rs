@@ -9,7 +9,9 @@ use std::path::Path;
 use footage::{assert_holds, write};
 use rcacf::BoundingBox;
 use rcacf::eval::otb::{Attribute, Subset};
-use rcacf::eval::{MAX_TEXT_BYTES, Target, find_targets, list_images, read_image};
+use rcacf::eval::{
+    MAX_TEXT_BYTES, Target, find_named_targets, find_targets, list_images, read_image,
+};
 use tempfile::tempdir;
 
 /// Empty files serve, since finding targets decodes nothing.
@@ -90,7 +92,7 @@ fn part_of_a_sequence_does_not_count_towards_a_subset() {
 fn the_other_layouts_are_read_with_their_ranges_and_absences() {
     let root = tempdir().unwrap();
     let path = |name| root.path().join(name);
-    touch_frames(path("vot/color"), 1..=3);
+    touch_frames(path("vot/color"), 0..=3);
     write(path("vot/groundtruth.txt"), "5,1,9,4,6,8,2,5\nnan,nan,nan,nan\n1,2,3,4");
     touch_frames(path("got"), 1..=3);
     write(path("got/groundtruth.txt"), numbered_rows(1..=3));
@@ -105,8 +107,8 @@ fn the_other_layouts_are_read_with_their_ranges_and_absences() {
 
     let targets = find_targets(root.path()).unwrap();
     let expected = [
-        ("cat-1", "0001.jpg", 3, 1.0),
-        ("got", "0001.jpg", 3, 1.0),
+        ("cat-1", "0001.jpg", 3, 0.0),
+        ("got", "0001.jpg", 3, 0.0),
         ("Temple", "0004.jpg", 3, 3.0),
         ("vot", "0001.jpg", 3, 2.0),
     ];
@@ -114,6 +116,63 @@ fn the_other_layouts_are_read_with_their_ranges_and_absences() {
     let present = targets.iter().map(|t| Vec::from_iter(t.truth().iter().map(Option::is_some)));
     let expected = [[true, false, false], [true, true, false], [true; 3], [true, false, true]];
     assert_eq!(Vec::from_iter(present), expected);
+}
+
+#[test]
+fn the_parts_of_a_uav123_video_are_its_ranges_of_frames() {
+    for (set, second_starts) in [("UAV123", 415), ("UAV123_10fps", 139)] {
+        let root = tempdir().unwrap();
+        let path = |part: &str, name: &str| root.path().join(part).join(set).join(name);
+        touch_frames(path("data_seq", "car16"), 1..=second_starts + 2);
+        touch_frames(path("data_seq", "car1_s"), 1..=2);
+        write(path("anno", "car16_1.txt"), numbered_rows(1..=second_starts));
+        write(path("anno", "car16_2.txt"), "7,7,7,7\nNaN,NaN,NaN,NaN\n1,1,1,1");
+        write(path("anno", "car1_s.txt"), numbered_rows(1..=2));
+        write(path("anno", "att/car1_s.txt"), "0,1,0");
+        let second = format!("{second_starts:04}.jpg");
+        let expected = [
+            ("car1_s", "0001.jpg", 2, 0.0),
+            ("car16_1", "0001.jpg", second_starts, 0.0),
+            ("car16_2", &second, 3, 6.0),
+        ];
+        let targets = find_targets(root.path()).unwrap();
+        assert_eq!(Vec::from_iter(targets.iter().map(outline)), expected);
+    }
+}
+
+#[test]
+fn a_split_without_truth_is_named_and_harms_no_target_that_is_asked_for() {
+    let root = tempdir().unwrap();
+    touch_frames(root.path().join("test/GOT-10k_Test_000001"), 1..=3);
+    write(root.path().join("test/GOT-10k_Test_000001/groundtruth.txt"), "1,2,3,4");
+    assert_holds(find_targets(root.path()).unwrap_err(), "no truth after the first frame");
+
+    touch_frames(root.path().join("bare/img"), 1..=3);
+    otb_sequence(&root.path().join("Good"), 1..=2, 1..=2);
+    let targets = find_named_targets(root.path(), &["good"]).unwrap();
+    assert_eq!(Vec::from_iter(targets.iter().map(Target::name)), ["Good"]);
+}
+
+#[test]
+fn frames_named_by_the_time_are_one_series_and_two_cameras_are_not() {
+    for (names, is_one) in [
+        (
+            [
+                "20240101T115959_9.jpg",
+                "20240101T120000_0.jpg",
+                "20240101T120000_1.jpg",
+                "20240101T120001_0.jpg",
+            ],
+            true,
+        ),
+        (["f1.rf.a9c.jpg", "f2.rf.77b.jpg", "f3.rf.e01.jpg", "f4.rf.d4f.jpg"], true),
+        (["cam1_1.jpg", "cam1_2.jpg", "cam2_1.jpg", "cam2_2.jpg"], false),
+    ] {
+        let root = tempdir().unwrap();
+        let paths = names.map(|name| root.path().join(name));
+        paths.iter().for_each(|path| write(path, ""));
+        assert_eq!(list_images(root.path()).ok(), is_one.then(|| paths.to_vec()));
+    }
 }
 
 #[test]

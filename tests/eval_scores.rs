@@ -93,6 +93,7 @@ fn statuses_are_counted_by_how_good_the_box_was() {
     let outcome = outcome(Protocol::OnePass, vec![TargetOutcome::new(&targets[0], vec![run])]);
     let report = outcome.status_report();
     assert_eq!(report.on_target, StatusCounts { tracking: 1, uncertain: 1, lost: 0 });
+    assert_eq!(report.drifting, StatusCounts { tracking: 1, uncertain: 0, lost: 0 });
     assert_eq!(report.off_target, StatusCounts { tracking: 0, uncertain: 0, lost: 2 });
     assert_eq!(outcome.summary(|_| true).unwrap().frames_per_second, Some(10.0));
 }
@@ -122,12 +123,74 @@ fn spatial_starts_are_the_benchmarks_twelve() {
 }
 
 #[test]
+fn a_scaled_run_is_scored_at_the_true_scale() {
+    let (_root, targets) = data_set(&[6]);
+    let folder = tempdir().unwrap();
+    for (number, start) in (1..).zip(Protocol::Spatial.starts(targets[0].truth()).unwrap()) {
+        let bbox = |index| BoundingBox::from_center(true_box(index).center(), start.bbox.size());
+        let row =
+            |b: BoundingBox| format!("{},{},{},{}\n", b.x + 1.0, b.y + 1.0, b.width, b.height);
+        let rows = String::from_iter((0..6).map(bbox).map(row));
+        write(folder.path().join(format!("clip0_sre{number:02}.txt")), rows);
+    }
+    let outcome = eval::read_results(&folder, "", &targets, Protocol::Spatial).unwrap();
+    let last_overlap =
+        |run: &Run| run.scored_pairs(&targets[0]).last().map(|(a, b)| a.iou(b)).unwrap();
+    let overlaps = Vec::from_iter(outcome.targets[0].runs.iter().map(last_overlap));
+    let expected = [[1.0; 4], [1.0 / 1.21; 4], [1.0; 4]].concat();
+    assert_abs_diff_eq!(overlaps[..], expected[..], epsilon = 1e-4);
+}
+
+#[test]
+fn the_other_toolkits_scores_follow_their_rules() {
+    let (_root, targets) = data_set(&[5, 11]);
+    let scores = |confidence_when_wrong: f32| {
+        let on_target = |target| {
+            let mut run = run_holding(target, 3);
+            run.confidences = vec![confidence_when_wrong; run.boxes.len() - 1];
+            run.confidences[..2].fill(0.8);
+            TargetOutcome::new(target, vec![run])
+        };
+        outcome(Protocol::OnePass, targets.iter().map(on_target).collect())
+            .toolkit_scores(|_| true)
+            .unwrap()
+    };
+    let f_score = |precision: f64, recall: f64| 2.0 * precision * recall / (precision + recall);
+    let (honest, bold, recall) = (scores(0.1), scores(0.9), (2.0 / 5.0 + 2.0 / 11.0) / 2.0);
+    assert_abs_diff_eq!(
+        honest.normalized_precision,
+        (3.0 / 5.0 + 3.0 / 11.0) / 2.0,
+        epsilon = 1e-9
+    );
+    assert_abs_diff_eq!(honest.average_overlap, 4.0 / 14.0, epsilon = 1e-9);
+    assert_abs_diff_eq!(honest.f_score, f_score(1.0, recall), epsilon = 1e-9);
+    assert_abs_diff_eq!(
+        bold.f_score,
+        f_score((2.0 / 4.0 + 2.0 / 10.0) / 2.0, recall),
+        epsilon = 1e-9
+    );
+}
+
+#[test]
+fn a_run_that_starts_on_a_blank_frame_is_lost() {
+    let (root, targets) = data_set(&[3]);
+    let black = image::RgbImage::new(footage::WIDTH, footage::HEIGHT);
+    black.save(root.path().join("clip0/img/0001.png")).unwrap();
+    let contenders = [Contender::new("", Config::fast())];
+    let outcomes = eval::run(&targets, &contenders, Protocol::OnePass, || ()).unwrap();
+    assert_eq!(outcomes[0].targets[0].runs[0].statuses, [Status::Lost; 2]);
+}
+
+#[test]
 fn temporal_starts_are_even_leave_twenty_frames_and_avoid_absences() {
     let frames = |truth: &[_]| -> Vec<_> {
         Protocol::Temporal.starts(truth).unwrap().iter().map(|start| start.frame).collect()
     };
     let mut truth = Vec::from_iter((0..115).map(|index| Some(true_box(index))));
     assert_eq!(frames(&truth), Vec::from_iter((0..=95).step_by(5)));
+    // With 56 possible starts, the toolkit's floor(1 + 56k/19) less 1.
+    assert_eq!(frames(&truth[..75])[..8], [0, 2, 5, 8, 11, 14, 17, 20]);
+    assert_eq!(frames(&truth[..75])[17..], [50, 53, 55]);
     assert_eq!(frames(&truth[..10]), [0]);
     truth[2..94].fill(None);
     assert_eq!(frames(&truth), [0, 1, 94, 95]);
@@ -207,4 +270,16 @@ fn published_boxes_score_their_known_figures() {
         assert_abs_diff_eq!(figures.auc, auc, epsilon = 0.0005);
         assert_abs_diff_eq!(figures.precision, precision, epsilon = 0.0005);
     }
+}
+
+#[test]
+#[ignore = "needs the 47 targets in RCACF_WILD and NanoTrack's boxes in RCACF_WILD_RESULTS"]
+fn nanotracks_boxes_score_what_the_toolkits_give() {
+    let targets = eval::find_targets(footage::real("RCACF_WILD")).unwrap();
+    let folder = footage::real("RCACF_WILD_RESULTS");
+    let outcome = eval::read_results(folder, "", &targets, Protocol::OnePass).unwrap();
+    let auc = outcome.summary(|_| true).unwrap().curves.figures().auc;
+    let scores = outcome.toolkit_scores(|_| true).unwrap();
+    let figures = [auc, scores.normalized_precision, scores.average_overlap, scores.f_score];
+    assert_abs_diff_eq!(figures[..], [0.583, 0.6959, 0.5805, 0.5844][..], epsilon = 0.0005);
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::str::FromStr;
 
 use nalgebra::Point2;
 
@@ -28,12 +29,12 @@ type Parsed<T> = std::result::Result<T, String>;
 pub(super) enum BoxFormat {
     /// `x, y, width, height`, with pixels counted from 1.
     FromOne,
-    /// `x, y, width, height` or four corners, with pixels counted from 0.
+    /// VOT's: a box, four corners, a mask or the code for no box, with pixels counted from 0.
     FromZero,
 }
 
 impl BoxFormat {
-    fn origin(self) -> f32 {
+    pub fn origin(self) -> f32 {
         match self {
             Self::FromOne => 1.0,
             Self::FromZero => 0.0,
@@ -57,6 +58,11 @@ impl BoxFormat {
         let mut boxes = Vec::new();
         let mut heading = None;
         for row in rows(text) {
+            if self == Self::FromZero && row.is_no_box_code() {
+                heading = None;
+                boxes.push(None);
+                continue;
+            }
             if boxes.is_empty() && row.is_heading() {
                 heading = Some(row);
                 continue;
@@ -73,16 +79,16 @@ impl BoxFormat {
     }
 
     fn parse_row(self, row: &Row) -> Parsed<Option<BoundingBox>> {
+        if self == Self::FromZero && row.fields[0].starts_with('m') {
+            return row.mask_bounds();
+        }
         let values = row.numbers()?;
         let bbox = match values[..] {
             [x, y, width, height] => {
                 BoundingBox::new(x - self.origin(), y - self.origin(), width, height)
             }
             [x1, y1, x2, y2, x3, y3, x4, y4] if self == Self::FromZero => {
-                let corners = [[x1, y1], [x2, y2], [x3, y3], [x4, y4]].map(Point2::from);
-                let least = corners.iter().fold(corners[0], |least, corner| least.inf(corner));
-                let most = corners.iter().fold(corners[0], |most, corner| most.sup(corner));
-                BoundingBox::from_corners(least, most)
+                around(&[[x1, y1], [x2, y2], [x3, y3], [x4, y4]]).unwrap_or_default()
             }
             _ => {
                 let found = values.len();
@@ -94,12 +100,20 @@ impl BoxFormat {
     }
 }
 
-/// All the numbers in a file of whole numbers, however they are spread over its lines.
-pub(super) fn read_whole_numbers(path: &Path) -> Result<Vec<usize>> {
+/// The upright box around some points.
+fn around(points: &[[f32; 2]]) -> Option<BoundingBox> {
+    let points = points.iter().map(|&point| Point2::from(point));
+    let least = points.clone().reduce(|least, point| least.inf(&point))?;
+    Some(BoundingBox::from_corners(least, points.reduce(|most, point| most.sup(&point))?))
+}
+
+/// All the numbers in a file, however they are spread over its lines.
+pub(super) fn read_numbers<T: FromStr>(path: &Path) -> Result<Vec<T>> {
     let mut numbers = Vec::new();
     for row in rows(&read_text(path)?) {
         for field in &row.fields {
-            let refuse = |_| row.problem(&format!("{} is not a whole number", quote(field)));
+            let refuse =
+                |_| row.problem(&format!("{} is not a number that fits here", quote(field)));
             numbers.push(field.parse().map_err(refuse).map_err(|p| EvalError::content(path, p))?);
         }
     }
@@ -146,6 +160,45 @@ impl Row<'_> {
     fn is_heading(&self) -> bool {
         let is_numeric = |field: &&&str| field.replace(',', ".").parse::<f32>().is_ok();
         self.fields.iter().filter(is_numeric).count() < 2
+    }
+
+    /// VOT writes 0 for unknown, 1 for a start and 2 for a failure.
+    fn is_no_box_code(&self) -> bool {
+        matches!(self.fields[..], ["0" | "1" | "2" | "nan" | "NaN"])
+    }
+
+    /// The box around a mask: `m`, the x, y, width and height of an area, then the lengths of its
+    /// runs of background and target in turn, row by row.
+    fn mask_bounds(&self) -> Parsed<Option<BoundingBox>> {
+        let refusal = || self.problem("this is not a mask: m, four whole numbers, and run lengths");
+        let numbers = self.fields.iter().map(|field| field.trim_start_matches('m').parse::<i32>());
+        let numbers: Vec<_> = numbers
+            .map(|n| n.map(i64::from))
+            .collect::<std::result::Result<_, _>>()
+            .map_err(|_| refusal())?;
+        let (&[left, top, width, height], runs) =
+            numbers.split_first_chunk().ok_or_else(refusal)?;
+        if numbers[2..].iter().any(|&number| number < 0)
+            || runs.iter().sum::<i64>() > width * height
+        {
+            return Err(refusal());
+        }
+        let (mut end, mut corners) = (0, Vec::new());
+        for pair in runs.as_chunks::<2>().0 {
+            let first = end + pair[0];
+            end = first + pair[1];
+            if end > first {
+                let (rows, columns) =
+                    ([first / width, (end - 1) / width], [first % width, (end - 1) % width]);
+                let columns = if rows[0] == rows[1] { columns } else { [0, width - 1] };
+                corners.extend(
+                    [0, 1].map(|i| {
+                        [left + columns[i], top + rows[i]].map(|at| (at + i as i64) as f32)
+                    }),
+                );
+            }
+        }
+        Ok(around(&corners))
     }
 
     fn lines_up_with(&self, data: &Self) -> bool {
@@ -204,6 +257,20 @@ mod tests {
     fn a_polygon_becomes_the_upright_box_around_it() {
         let boxes = BoxFormat::FromZero.parse("5,1,9,4,6,8,2,5\n5,1,9,4,6,nan,2,5").unwrap();
         assert_eq!(boxes, [Some(BoundingBox::new(2.0, 1.0, 7.0, 7.0)), None]);
+    }
+
+    #[test]
+    fn a_mask_becomes_the_box_around_it_and_a_code_is_no_box() {
+        let text = "1\nm10,20,5,4,6,2,4,2,6\nm10,20,5,4,9,2\nm0,0,0,0,0\n0";
+        let [inner, wrapped] =
+            [(11.0, 3.0), (10.0, 5.0)].map(|(x, width)| BoundingBox::new(x, 21.0, width, 2.0));
+        assert_eq!(
+            BoxFormat::FromZero.parse(text).unwrap(),
+            [None, Some(inner), Some(wrapped), None, None]
+        );
+        for text in ["m1,2,3", "m1,2,3,4,5,8", "m1,2,3,4,-1,2", "m1,2,3,4,0.5"] {
+            assert!(BoxFormat::FromZero.parse(text).unwrap_err().contains("not a mask"), "{text}");
+        }
     }
 
     #[test]

@@ -1,12 +1,13 @@
-//! The folder layouts of OTB, Temple Color, VOT, GOT-10k and LaSOT.
+//! The folder layouts of OTB, Temple Color, VOT, GOT-10k, LaSOT and UAV123.
 
 use std::path::{Path, PathBuf};
 
-use super::Target;
-use super::box_file::{BoxFormat, read_whole_numbers};
+use super::box_file::{BoxFormat, read_numbers};
 use super::error::{EvalError, Result};
-use super::images::{frame_number, list_folder, list_images, lowercase_name};
+use super::folder::{frame_number, list_folder, list_images, lowercase_name};
 use super::otb::Entry;
+use super::target::is_same_name;
+use super::{Target, uav123};
 
 /// LaSOT needs two levels, and an unpacked archive often adds one.
 const MAX_DEPTH: usize = 3;
@@ -24,16 +25,38 @@ const ABSENCE_FILES: [&str; 3] = ["absence.label", "full_occlusion.txt", "out_of
 /// | `NAME_gt.txt` | Temple Color | `NAME_frames.txt` |
 /// | `groundtruth.txt` | VOT, GOT-10k, LaSOT | `absence.label`, `full_occlusion.txt`, `out_of_view.txt` |
 ///
-/// Its frames are in `img`, in `color`, or beside the truth. It is an error if there is no target,
+/// Its frames are in `img`, in `color`, or beside the truth. UAV123 is known by its folders `anno`
+/// and `data_seq`. It is an error if there is no target,
 /// if two have one name, or if a sequence's frames and rows do not pair up.
 pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
-    let folder = folder.as_ref();
-    let mut targets = Vec::new();
-    collect_targets(folder, MAX_DEPTH, &mut targets)?;
+    let targets = find_wanted(folder.as_ref(), &|_| true)?;
     if targets.is_empty() {
         let problem = "no folder here holds groundtruth_rect.txt, groundtruth.txt or NAME_gt.txt";
-        return Err(EvalError::content(folder, problem));
+        return Err(EvalError::content(folder.as_ref(), problem));
     }
+    Ok(targets)
+}
+
+/// Like [`find_targets`], for the targets that [have these names](Target::is_named). No other
+/// sequence is read, so none can cause an error. A name that no target has is one.
+pub fn find_named_targets(
+    folder: impl AsRef<Path>,
+    names: &[impl AsRef<str>],
+) -> Result<Vec<Target>> {
+    let (folder, mut names) = (folder.as_ref(), names.iter().map(AsRef::as_ref));
+    let targets =
+        find_wanted(folder, &|found| names.clone().any(|name| is_same_name(name, found)))?;
+    match names.find(|name| !targets.iter().any(|target| target.is_named(name))) {
+        Some(name) => Err(EvalError::content(folder, format!("no target is named {name:?}"))),
+        None => Ok(targets),
+    }
+}
+
+/// Tells by its name whether a target is to be read.
+pub(super) type Wanted<'a> = &'a dyn Fn(&str) -> bool;
+
+fn find_wanted(folder: &Path, is_wanted: Wanted) -> Result<Vec<Target>> {
+    let mut targets = collect_targets(folder, MAX_DEPTH, is_wanted)?;
     let key = |target: &Target| target.name.to_lowercase();
     targets.sort_by(|a, b| alphanumeric_sort::compare_str(key(a), key(b)));
     if let Some([a, b]) = targets.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
@@ -44,19 +67,35 @@ pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
     Ok(targets)
 }
 
-fn collect_targets(folder: &Path, depth_left: usize, targets: &mut Vec<Target>) -> Result<()> {
+fn collect_targets(folder: &Path, depth_left: usize, is_wanted: Wanted) -> Result<Vec<Target>> {
+    if uav123::is_root(folder) {
+        return uav123::targets(folder, is_wanted);
+    }
     let sequence = Sequence { folder, entries: list_folder(folder)? };
-    let found = sequence.targets()?;
-    if !found.is_empty() {
-        targets.extend(found);
-    } else if sequence.frame_folder().is_some() {
-        return Err(EvalError::content(folder, "the folder holds frames, but no truth with rows"));
+    let mut targets = Vec::new();
+    if sequence.truth_files().next().is_some() || sequence.frame_folder().is_some() {
+        let name = sequence.name()?;
+        for (truth_file, layout) in sequence.truth_files() {
+            let name = match layout {
+                Layout::Otb(Some(number)) => format!("{name}-{number}"),
+                _ => name.clone(),
+            };
+            if is_wanted(&name) {
+                targets.extend(sequence.target(name, truth_file, layout)?);
+            }
+        }
+        if targets.is_empty() && is_wanted(&name) {
+            return Err(EvalError::content(
+                folder,
+                "the folder holds frames, but no truth with rows",
+            ));
+        }
     } else if depth_left > 0 {
         for entry in sequence.entries.iter().filter(|entry| entry.is_dir()) {
-            collect_targets(entry, depth_left - 1, targets)?;
+            targets.extend(collect_targets(entry, depth_left - 1, is_wanted)?);
         }
     }
-    Ok(())
+    Ok(targets)
 }
 
 /// What a truth file's name says of its data set.
@@ -86,41 +125,40 @@ struct Sequence<'a> {
 }
 
 impl Sequence<'_> {
-    fn targets(&self) -> Result<Vec<Target>> {
-        let truth_files = self.entries.iter().filter_map(|path| Some((path, Layout::of(path)?)));
-        truth_files.filter_map(|(path, layout)| self.target(path, layout).transpose()).collect()
+    fn truth_files(&self) -> impl Iterator<Item = (&Path, Layout)> {
+        self.entries.iter().filter_map(|path| Some((path.as_path(), Layout::of(path)?)))
     }
 
-    fn target(&self, truth_file: &Path, layout: Layout) -> Result<Option<Target>> {
-        let box_format = match layout {
-            Layout::Otb(_) | Layout::TempleColor => BoxFormat::FromOne,
-            Layout::Vot => BoxFormat::FromZero,
-        };
+    fn target(&self, name: String, truth_file: &Path, layout: Layout) -> Result<Option<Target>> {
+        // Of the three sets that share a name for the truth, only VOT has no file of absences.
+        let is_vot = matches!(layout, Layout::Vot) && self.absence_files().next().is_none();
+        let box_format = if is_vot { BoxFormat::FromZero } else { BoxFormat::FromOne };
         let truth = box_format.read(truth_file)?;
-        let name = match layout {
-            // OTB ships an empty file for Human4's first target.
-            Layout::Otb(Some(_)) if truth.is_empty() => return Ok(None),
-            Layout::Otb(Some(number)) => format!("{}-{number}", self.name()?),
-            _ => self.name()?,
-        };
+        // OTB ships an empty file for Human4's first target.
+        if matches!(layout, Layout::Otb(Some(_))) && truth.is_empty() {
+            return Ok(None);
+        }
         let frames = list_images(self.frame_folder().unwrap_or(self.folder))?;
-        let mut target =
-            Target { name, frames, truth, box_format, otb_entry: None, alterations: Vec::new() };
+        let mut target = Target::new(name, frames, truth, box_format);
         match layout {
             Layout::Otb(_) => cut_to_otb_range(&mut target),
             Layout::TempleColor => self.cut_to_listed_range(&mut target)?,
-            Layout::Vot => self.mark_absences(&mut target)?,
+            Layout::Vot if target.truth.len() == 1 && target.frames.len() > 1 => {
+                let problem = "there is no truth after the first frame, as in GOT-10k's test \
+                               split: score its val split instead";
+                return Err(EvalError::content(truth_file, problem));
+            }
+            Layout::Vot => {
+                // Some copies of VOT have a stray frame 0.
+                keep_frames(&mut target, 1, usize::MAX);
+                self.mark_absences(&mut target)?;
+            }
         }
+        target.checked(truth_file).map(Some)
+    }
 
-        let (rows, frames) = (target.truth.len(), target.frames.len());
-        if rows != frames {
-            let problem = format!("{rows} rows of truth, but {frames} frames");
-            return Err(EvalError::content(truth_file, problem));
-        }
-        if !matches!(target.truth.first(), Some(Some(_))) {
-            return Err(EvalError::content(truth_file, "the first row has no box to start from"));
-        }
-        Ok(Some(target))
+    fn absence_files(&self) -> impl Iterator<Item = &Path> {
+        self.entries_named(|name| ABSENCE_FILES.contains(&name))
     }
 
     fn name(&self) -> Result<String> {
@@ -140,7 +178,7 @@ impl Sequence<'_> {
 
     fn cut_to_listed_range(&self, target: &mut Target) -> Result<()> {
         if let Some(path) = self.entries_named(|name| name.ends_with("_frames.txt")).next() {
-            let [first, last] = read_whole_numbers(path)?[..] else {
+            let [first, last] = read_numbers(path)?[..] else {
                 return Err(EvalError::content(
                     path,
                     "expected the first and last frame's numbers",
@@ -152,8 +190,8 @@ impl Sequence<'_> {
     }
 
     fn mark_absences(&self, target: &mut Target) -> Result<()> {
-        for path in self.entries_named(|name| ABSENCE_FILES.contains(&name)) {
-            let flags = read_whole_numbers(path)?;
+        for path in self.absence_files() {
+            let flags = read_numbers::<u8>(path)?;
             if flags.len() != target.truth.len() {
                 let (flags, rows) = (flags.len(), target.truth.len());
                 return Err(EvalError::content(path, format!("{flags} flags, but {rows} rows")));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Curves, Figures, Protocol, Target};
+use super::{Curves, Figures, Protocol, Target, ToolkitScores};
 use crate::{BoundingBox, Status};
 
 /// One pass of one tracker over a target.
@@ -14,6 +14,10 @@ pub struct Run {
     pub boxes: Vec<BoundingBox>,
     /// A status for each update, so for each box but the first. Result files have none.
     pub statuses: Vec<Status>,
+    /// A confidence for each update. Result files may have none.
+    pub confidences: Vec<f32>,
+    /// The factor by which SRE scaled the start box. Sizes are divided by it before they are scored.
+    pub start_scale: Option<f32>,
     /// The time spent in those updates.
     pub update_time: Duration,
 }
@@ -22,12 +26,23 @@ impl Run {
     /// The true box and the run's box on each frame that shows the target. As in OTB's toolkit,
     /// the first frame counts, and with the true box.
     pub fn scored_pairs(&self, target: &Target) -> Vec<(BoundingBox, BoundingBox)> {
-        let frames = target.truth.iter().skip(self.first_frame).zip(&self.boxes).enumerate();
-        frames
-            .filter_map(|(index, (truth, &bbox))| {
+        (self.frames(target).enumerate())
+            .filter_map(|(index, (truth, bbox))| {
                 truth.map(|truth| (truth, if index == 0 { truth } else { bbox }))
             })
             .collect()
+    }
+
+    /// The truth and the box to score, on each of the run's frames.
+    pub(super) fn frames(
+        &self,
+        target: &Target,
+    ) -> impl Iterator<Item = (Option<BoundingBox>, BoundingBox)> {
+        let boxes = self.boxes.iter().map(|&bbox| match self.start_scale {
+            Some(scale) => BoundingBox::from_center(bbox.center(), bbox.size() / scale),
+            None => bbox,
+        });
+        target.truth.iter().copied().skip(self.first_frame).zip(boxes)
     }
 }
 
@@ -82,6 +97,13 @@ impl Outcome<'_> {
         self.summarize(self.targets.iter().filter(|outcome| include(outcome.target)).collect())
     }
 
+    /// Other toolkits' scores on the targets that `include` accepts, or `None` if it accepts none.
+    /// They need each target's frame size, so they are `None` too if a first frame cannot be read.
+    pub fn toolkit_scores(&self, include: impl Fn(&Target) -> bool) -> Option<ToolkitScores> {
+        let group = self.targets.iter().filter(|outcome| include(outcome.target));
+        ToolkitScores::of(&group.collect::<Vec<_>>())
+    }
+
     /// The scores on the first, third, … target, and on the second, fourth, … A gain that shows on
     /// one half only is probably chance.
     pub fn halves(&self) -> [Option<Summary>; 2] {
@@ -93,13 +115,12 @@ impl Outcome<'_> {
         let mut report = StatusReport::default();
         for TargetOutcome { target, runs, .. } in &self.targets {
             for run in runs {
-                let frames = target.truth.iter().skip(run.first_frame).zip(&run.boxes);
-                for ((truth, bbox), &status) in frames.skip(1).zip(&run.statuses) {
-                    match truth.map(|truth| truth.iou(bbox)) {
+                for ((truth, bbox), &status) in run.frames(target).skip(1).zip(&run.statuses) {
+                    match truth.map(|truth| truth.iou(&bbox)) {
                         None => report.absent.add(status),
                         Some(0.0) => report.off_target.add(status),
                         Some(overlap) if overlap > 0.5 => report.on_target.add(status),
-                        Some(_) => {}
+                        Some(_) => report.drifting.add(status),
                     }
                 }
             }
@@ -128,11 +149,14 @@ impl Outcome<'_> {
     }
 }
 
-/// The statuses of three kinds of frame. A run's first frame is not counted.
+/// The statuses of four kinds of frame. A run's first frame is not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct StatusReport {
     /// Frames with an IoU above 0.5.
     pub on_target: StatusCounts,
+    /// Frames with an IoU above 0, up to 0.5.
+    pub drifting: StatusCounts,
     /// Frames whose box does not touch the true one.
     pub off_target: StatusCounts,
     /// Frames on which the truth has no box.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use nalgebra::Vector2;
 
+use super::Run;
 use super::error::{EvalError, Result};
 use crate::BoundingBox;
 
@@ -25,7 +26,7 @@ pub enum Protocol {
     /// Their spread shows how much of a score is chance.
     Jitter(usize),
     /// OTB's spatial robustness (SRE): four shifts by 10 % of the size, four boxes with a corner
-    /// pushed out by 10 %, and the scalings 0.8, 0.9, 1.1 and 1.2.
+    /// pushed out by 10 %, and the scalings 0.8, 0.9, 1.1 and 1.2, which are undone in scoring.
     Spatial,
     /// OTB's temporal robustness (TRE): 20 evenly spread starts on frames that show the target,
     /// the last leaving at least 20 frames. A short target gets fewer.
@@ -58,6 +59,18 @@ impl Protocol {
             Self::Spatial => perturbed(first.bbox).map(start_with).collect(),
             Self::Temporal => spread_evenly(&present, truth.len()),
         })
+    }
+
+    /// A run that has not begun, for each of the [`starts`](Self::starts).
+    pub(super) fn runs(self, truth: &[Option<BoundingBox>]) -> Result<Vec<(Start, Run)>> {
+        let starts = self.starts(truth)?;
+        let scales: &[f32] = if self == Self::Spatial { &SPATIAL_SCALES } else { &[] };
+        let unscaled = starts.len().saturating_sub(scales.len());
+        let run = |(index, start): (usize, Start)| {
+            let start_scale = index.checked_sub(unscaled).map(|index| scales[index]);
+            (start, Run { first_frame: start.frame, start_scale, ..Run::default() })
+        };
+        Ok(starts.into_iter().enumerate().map(run).collect())
     }
 }
 
@@ -101,8 +114,8 @@ fn perturbed(bbox: BoundingBox) -> impl Iterator<Item = BoundingBox> {
 fn spread_evenly(present: &[Start], frame_count: usize) -> Vec<Start> {
     let leaves_enough = |start: &Start| frame_count - start.frame >= SHORTEST_TEMPORAL_RUN;
     let last = present.iter().rposition(leaves_enough).unwrap_or(0);
-    let mut starts: Vec<_> =
-        (0..TEMPORAL_RUNS).map(|run| present[run * last / (TEMPORAL_RUNS - 1)]).collect();
+    let start = |run: usize| present[(run * (last + 1) / (TEMPORAL_RUNS - 1)).min(last)];
+    let mut starts: Vec<_> = (0..TEMPORAL_RUNS).map(start).collect();
     starts.dedup();
     starts
 }

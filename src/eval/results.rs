@@ -3,14 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::box_file::read_numbers;
 use super::error::{EvalError, Result};
-use super::images::{list_folder, lowercase_name};
+use super::folder::{list_folder, lowercase_name};
 use super::{Outcome, Protocol, Run, Start, Target, TargetOutcome};
 
 /// Writes each run as rows of `x,y,width,height` that count pixels as the target's truth does.
 ///
 /// A single pass is `Name.txt`. Further runs are `Name_jitter02.txt`, `Name_sre01.txt` or
-/// `Name_tre01.txt`, and so on. The folder is made if need be, and such files in it are replaced.
+/// `Name_tre01.txt`, and so on. Beside each is one such as `Name_confidence.value`, with the
+/// confidence after each update. The folder is made if need be, and such files in it are replaced.
 pub fn write_results(folder: impl AsRef<Path>, outcome: &Outcome) -> Result<()> {
     let folder = folder.as_ref();
     fs::create_dir_all(folder).map_err(EvalError::io(folder))?;
@@ -19,6 +21,11 @@ pub fn write_results(folder: impl AsRef<Path>, outcome: &Outcome) -> Result<()> 
             let path = folder.join(format!("{}{}", target.name, ending(outcome.protocol, index)));
             fs::write(&path, target.box_format.to_text(&run.boxes))
                 .map_err(EvalError::io(&path))?;
+            if !run.confidences.is_empty() {
+                let (path, rows) = (confidence_file(&path), run.confidences.iter());
+                fs::write(&path, String::from_iter(rows.map(|value| format!("{value}\n"))))
+                    .map_err(EvalError::io(&path))?;
+            }
         }
     }
     Ok(())
@@ -27,7 +34,7 @@ pub fn write_results(folder: impl AsRef<Path>, outcome: &Outcome) -> Result<()> 
 /// Scores any tracker's files, named as by [`write_results`] or as [`Target::is_named`] allows.
 ///
 /// Every run needs its file, with a row for each frame. Where a row has no size or holds NaN, the
-/// last box stands.
+/// last box stands. The files of confidences may be missing.
 pub fn read_results<'a>(
     folder: impl AsRef<Path>,
     label: impl Into<String>,
@@ -37,7 +44,7 @@ pub fn read_results<'a>(
     let folder = folder.as_ref();
     let files = list_folder(folder)?;
     let read_target = |target: &'a Target| {
-        let starts = protocol.starts(&target.truth)?.into_iter().enumerate();
+        let starts = protocol.runs(&target.truth)?.into_iter().enumerate();
         let runs = starts.map(|(index, start)| {
             read_run(find_file(folder, &files, target, &ending(protocol, index))?, target, start)
         });
@@ -58,6 +65,12 @@ fn ending(protocol: Protocol, run: usize) -> String {
     format!("_{kind}{:02}.txt", run + 1)
 }
 
+fn confidence_file(boxes: &Path) -> PathBuf {
+    let mut name = boxes.file_stem().unwrap_or_default().to_owned();
+    name.push("_confidence.value");
+    boxes.with_file_name(name)
+}
+
 fn find_file<'a>(
     folder: &Path,
     files: &'a [PathBuf],
@@ -76,7 +89,7 @@ fn find_file<'a>(
     Err(EvalError::content(folder, problem))
 }
 
-fn read_run(path: &Path, target: &Target, start: Start) -> Result<Run> {
+fn read_run(path: &Path, target: &Target, (start, run): (Start, Run)) -> Result<Run> {
     let rows = target.box_format.read(path)?;
     let frames = target.frames.len() - start.frame;
     if rows.len() != frames {
@@ -87,5 +100,11 @@ fn read_run(path: &Path, target: &Target, start: Start) -> Result<Run> {
         *last = row.unwrap_or(*last);
         Some(*last)
     });
-    Ok(Run { first_frame: start.frame, boxes: boxes.collect(), ..Run::default() })
+    let path = confidence_file(path);
+    let confidences: Vec<f32> = if path.exists() { read_numbers(&path)? } else { Vec::new() };
+    if path.exists() && confidences.len() != frames - 1 {
+        let problem = format!("{} rows, but the run has {} updates", confidences.len(), frames - 1);
+        return Err(EvalError::content(&path, problem));
+    }
+    Ok(Run { boxes: boxes.collect(), confidences, ..run })
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::alteration::AlteredImage;
 use super::error::{EvalError, Result};
 use super::{Outcome, Protocol, Run, Start, Target, TargetOutcome};
-use crate::{Config, Frame, Tracker};
+use crate::{Config, Error, Frame, Status, Tracker};
 
 /// A config, and its name in reports.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ impl Contender {
 ///
 /// Targets run in parallel on the current rayon pool. Each frame is decoded once for all of its
 /// target's runs, and `on_frame` is called when they are done with it. Only
-/// [`Tracker::update`] is timed.
+/// [`Tracker::update`] is timed. A run that starts on a blank box stays there, lost.
 pub fn run<'a>(
     targets: &'a [Target],
     contenders: &[Contender],
@@ -56,7 +56,7 @@ fn run_target<'a>(
     protocol: Protocol,
     on_frame: impl Fn(),
 ) -> Result<Vec<TargetOutcome<'a>>> {
-    let starts = protocol.starts(&target.truth)?;
+    let starts = protocol.runs(&target.truth)?;
     let mut passes = vec![starts.into_iter().map(Pass::new).collect::<Vec<_>>(); contenders.len()];
     for (index, path) in target.frames.iter().enumerate() {
         let image = AlteredImage::read(path, &target.alterations)?;
@@ -82,8 +82,8 @@ struct Pass {
 }
 
 impl Pass {
-    fn new(start: Start) -> Self {
-        Self { start, tracker: None, run: Run { first_frame: start.frame, ..Run::default() } }
+    fn new((start, run): (Start, Run)) -> Self {
+        Self { start, tracker: None, run }
     }
 
     fn step(&mut self, index: usize, image: &AlteredImage, config: &Config) -> crate::Result<()> {
@@ -94,9 +94,17 @@ impl Pass {
             self.run.update_time += began.elapsed();
             self.run.boxes.push(image.to_original(estimate.bbox));
             self.run.statuses.push(estimate.status);
+            self.run.confidences.push(estimate.confidence);
         } else if index == self.start.frame {
-            self.tracker = Some(Tracker::init(&frame, image.to_altered(self.start.bbox), config)?);
+            self.tracker = match Tracker::init(&frame, image.to_altered(self.start.bbox), config) {
+                Err(Error::BlankBox(_)) => None,
+                tracker => Some(tracker?),
+            };
             self.run.boxes.push(self.start.bbox);
+        } else if index > self.start.frame {
+            self.run.boxes.push(self.start.bbox);
+            self.run.statuses.push(Status::Lost);
+            self.run.confidences.push(0.0);
         }
         Ok(())
     }

@@ -1,8 +1,12 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use super::Alteration;
+use image::GenericImageView;
+
 use super::box_file::BoxFormat;
+use super::error::{EvalError, Result};
 use super::otb::Entry;
+use super::{Alteration, read_image};
 use crate::BoundingBox;
 
 /// One annotated object and the frames that show it. There is a row of truth for every frame, and
@@ -16,9 +20,43 @@ pub struct Target {
     pub(super) otb_entry: Option<&'static Entry>,
     /// What is still to be done to each frame once it is decoded.
     pub(super) alterations: Vec<Alteration>,
+    frame_size: OnceLock<Option<(u32, u32)>>,
+}
+
+pub(super) fn is_same_name(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+        || Entry::find(a).is_some_and(|entry| Entry::find(b) == Some(entry))
 }
 
 impl Target {
+    pub(super) fn new(
+        name: String,
+        frames: Vec<PathBuf>,
+        truth: Vec<Option<BoundingBox>>,
+        box_format: BoxFormat,
+    ) -> Self {
+        let (alterations, frame_size) = Default::default();
+        Self { name, frames, truth, box_format, otb_entry: None, alterations, frame_size }
+    }
+
+    /// Refuses a target whose frames and rows do not pair up, or that has no box to start from.
+    pub(super) fn checked(self, truth_file: &Path) -> Result<Self> {
+        let (rows, frames) = (self.truth.len(), self.frames.len());
+        if rows != frames {
+            let problem = format!("{rows} rows of truth, but {frames} frames");
+            return Err(EvalError::content(truth_file, problem));
+        }
+        if !matches!(self.truth.first(), Some(Some(_))) {
+            return Err(EvalError::content(truth_file, "the first row has no box to start from"));
+        }
+        Ok(self)
+    }
+
+    /// The first frame's width and height, if it can be decoded.
+    pub(super) fn frame_size(&self) -> Option<(u32, u32)> {
+        *self.frame_size.get_or_init(|| Some(read_image(&self.frames[0]).ok()?.dimensions()))
+    }
+
     /// The name of its folder, with `-1` or `-2` where a folder holds two targets.
     pub fn name(&self) -> &str {
         &self.name
@@ -27,8 +65,7 @@ impl Target {
     /// Whether `name` means this target, in any letter case and any spelling that
     /// [`Entry::find`] knows.
     pub fn is_named(&self, name: &str) -> bool {
-        self.name.to_lowercase() == name.to_lowercase()
-            || self.otb_entry.is_some_and(|entry| Entry::find(name) == Some(entry))
+        is_same_name(&self.name, name)
     }
 
     /// The image files that are scored, in order.

@@ -31,6 +31,14 @@ impl<'a, C: Deref<Target = [u16]>> TryFrom<&'a ImageBuffer<Luma<u16>, C>> for Fr
     }
 }
 
+impl<'a, C: Deref<Target = [u16]>> TryFrom<&'a ImageBuffer<Rgb<u16>, C>> for Frame<'a> {
+    type Error = Error;
+
+    fn try_from(image: &'a ImageBuffer<Rgb<u16>, C>) -> Result<Self> {
+        Frame::rgb16_with_stride(image, image.width(), image.height(), 3 * image.width() as usize)
+    }
+}
+
 impl<'a> TryFrom<&'a DynamicImage> for Frame<'a> {
     type Error = Error;
 
@@ -39,6 +47,7 @@ impl<'a> TryFrom<&'a DynamicImage> for Frame<'a> {
             DynamicImage::ImageLuma8(buffer) => buffer.try_into(),
             DynamicImage::ImageLuma16(buffer) => buffer.try_into(),
             DynamicImage::ImageRgb8(buffer) => buffer.try_into(),
+            DynamicImage::ImageRgb16(buffer) => buffer.try_into(),
             DynamicImage::ImageRgba8(buffer) => buffer.try_into(),
             other => Err(Error::UnsupportedPixels(format!("{:?}", other.color()))),
         }

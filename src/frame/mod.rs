@@ -54,8 +54,10 @@ pub(crate) enum Pixels<'a> {
         plane: Plane<'a>,
         format: PixelFormat,
     },
-    Gray16 {
+    /// Grey, or interleaved red, green and blue.
+    Deep {
         plane: Plane<'a, u16>,
+        channels: usize,
         black: f32,
         white: f32,
     },
@@ -106,10 +108,32 @@ impl<'a> Frame<'a> {
         height: u32,
         stride: usize,
     ) -> Result<Self> {
+        Self::deep(Plane::new(values, stride), width, height, 1)
+    }
+
+    /// A frame of 16-bit red, green and blue without padding. Its contrast is stretched as that of
+    /// [`gray16`](Self::gray16) is, all colours alike.
+    pub fn rgb16(values: &'a [u16], width: u32, height: u32) -> Result<Self> {
+        let stride = (width as usize).saturating_mul(3);
+        let frame = Self::rgb16_with_stride(values, width, height, stride)?;
+        check_no_surplus(values, stride * height as usize).map(|()| frame)
+    }
+
+    /// Like [`rgb16`](Self::rgb16), with rows that start `stride` values (not bytes) apart.
+    pub fn rgb16_with_stride(
+        values: &'a [u16],
+        width: u32,
+        height: u32,
+        stride: usize,
+    ) -> Result<Self> {
+        Self::deep(Plane::new(values, stride), width, height, 3)
+    }
+
+    fn deep(plane: Plane<'a, u16>, width: u32, height: u32, channels: usize) -> Result<Self> {
         let (columns, rows) = checked_size(width, height)?;
-        let plane = Plane::new(values, stride).cut(columns, rows)?;
-        let (black, white) = plane.usual_range(columns, rows);
-        Ok(Self { width, height, pixels: Pixels::Gray16 { plane, black, white } })
+        let plane = plane.cut(columns * channels, rows)?;
+        let (black, white) = plane.usual_range(columns, rows, channels);
+        Ok(Self { width, height, pixels: Pixels::Deep { plane, channels, black, white } })
     }
 
     /// An NV12 frame in one buffer without padding: luma, then interleaved U and V.
@@ -168,6 +192,14 @@ impl<'a> Frame<'a> {
     /// The box that the frame fills.
     pub fn bounds(&self) -> BoundingBox {
         BoundingBox::new(0.0, 0.0, self.width as f32, self.height as f32)
+    }
+
+    /// The step between two of the frame's values, on a patch's scale of 0 to 1.
+    pub(crate) fn level(&self) -> f32 {
+        match self.pixels {
+            Pixels::Deep { black, white, .. } => 1.0 / (white - black),
+            _ => 1.0 / 255.0,
+        }
     }
 
     /// Refuses a box that cannot be a target in this frame.

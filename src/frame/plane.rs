@@ -31,14 +31,15 @@ impl<'a, T> Plane<'a, T> {
 impl Plane<'_, u16> {
     /// The values to show as black and as white. The extremes are left out, so that a dead pixel
     /// or a small hot object does not make the contrast flicker.
-    pub(super) fn usual_range(&self, columns: usize, rows: usize) -> (f32, f32) {
+    pub(super) fn usual_range(&self, columns: usize, rows: usize, channels: usize) -> (f32, f32) {
         const LATTICE: usize = 24;
         const OUTLIERS: usize = LATTICE * LATTICE / 100;
         const LEAST_RANGE: f32 = 16.0;
 
         let spread = |index: usize, len: usize| (2 * index + 1) * len / (2 * LATTICE);
         let mut samples: [u16; LATTICE * LATTICE] = std::array::from_fn(|i| {
-            self.values[spread(i / LATTICE, rows) * self.stride + spread(i % LATTICE, columns)]
+            let (row, column) = (spread(i / LATTICE, rows), spread(i % LATTICE, columns));
+            self.values[row * self.stride + column * channels + i % channels]
         });
         let mut ranked = |rank| f32::from(*samples.select_nth_unstable(rank).1);
         let (low, high) = (ranked(OUTLIERS), ranked(LATTICE * LATTICE - 1 - OUTLIERS));

@@ -1,5 +1,6 @@
 //! From a frame's pixels to a square patch of a fixed size.
 
+mod blank;
 mod lattice;
 mod region;
 mod taps;
@@ -8,10 +9,11 @@ mod tests;
 
 use std::fmt;
 
+pub(crate) use blank::is_blank;
 pub(crate) use lattice::Effort;
 pub(crate) use region::Region;
 
-use crate::frame::{Frame, PixelFormat, Pixels};
+use crate::frame::{Frame, PixelFormat, Pixels, Plane};
 use crate::simd::*;
 use lattice::Lattice;
 use taps::{Source, Taps};
@@ -72,11 +74,18 @@ impl Patch {
                 let source = Source { plane, step: format.bytes_per_pixel(), range: (0.0, 255.0) };
                 taps.sample(source, lattice, [(0xff, first), (0xff00, green), (0xff_0000, third)]);
             }
-            Pixels::Gray16 { plane, black, white } => {
+            Pixels::Deep { plane, channels: 1, black, white } => {
                 let source = Source { plane, step: 1, range: (black, white) };
                 taps.sample(source, lattice, [(0xffff, red)]);
                 green.copy_from_slice(red);
                 blue.copy_from_slice(red);
+            }
+            Pixels::Deep { plane, channels: step, black, white } => {
+                for (channel, output) in [red, green, blue].into_iter().enumerate() {
+                    let plane = Plane::new(&plane.values[channel..], plane.stride);
+                    let source = Source { plane, step, range: (black, white) };
+                    taps.sample(source, lattice, [(0xffff, output)]);
+                }
             }
             Pixels::Yuv420 { y, u, v, chroma_step } => {
                 let luma = Source { plane: y, step: 1, range: (16.0, 235.0) };

@@ -185,7 +185,10 @@ fn pixel_pairs<S: Simd>(simd: S, halves: &[u32], pixel_bits: u32) -> (S::u32s, S
     let (first, second) = halves[..2 * S::u32s::LEN].split_at(S::u32s::LEN);
     let (low, high) =
         S::u32s::from_slice(simd, first).deinterleave(S::u32s::from_slice(simd, second));
-    (low, if pixel_bits == 32 { high } else { low >> pixel_bits | high << (32 - pixel_bits) })
+    match pixel_bits.checked_sub(32) {
+        Some(excess) => (low, high >> excess),
+        None => (low, low >> pixel_bits | high << (32 - pixel_bits)),
+    }
 }
 
 #[inline(always)]

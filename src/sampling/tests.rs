@@ -111,11 +111,24 @@ fn sixteen_bit_frames_are_stretched_to_their_usual_range() {
     let values: Vec<u16> =
         bytes(2, 37 * 23).into_iter().map(|byte| 40_000 + 7 * u16::from(byte)).collect();
     let frame = Frame::gray16(&values, 37, 23).unwrap();
-    let Pixels::Gray16 { black, white, .. } = frame.pixels else { unreachable!() };
+    let Pixels::Deep { black, white, .. } = frame.pixels else { unreachable!() };
     assert!((40_000.0..40_100.0).contains(&black) && (41_700.0..41_800.0).contains(&white));
     let stretched =
         |x: usize, y: usize| f64::from((f32::from(values[y * 37 + x]) - black) / (white - black));
     assert_samples(&frame, |region| slow_sample(region, &frame, 1, stretched).repeat(3));
+}
+
+#[test]
+fn the_colours_of_a_sixteen_bit_frame_share_one_stretch() {
+    let values: Vec<u16> = bytes(7, 3 * 37 * 23).into_iter().map(u16::from).collect();
+    let frame = Frame::rgb16(&values, 37, 23).unwrap();
+    let Pixels::Deep { black, white, .. } = frame.pixels else { unreachable!() };
+    let plane = |region: &Region, channel: usize| {
+        slow_sample(region, &frame, 1, |x, y| {
+            f64::from((f32::from(values[3 * (y * 37 + x) + channel]) - black) / (white - black))
+        })
+    };
+    assert_samples(&frame, |region| [0, 1, 2].map(|channel| plane(region, channel)).concat());
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub use view::ResponseMap;
 use crate::background::BackgroundSelector;
 use crate::confidence::Gate;
 use crate::restoration::Restoration;
+use crate::sampling::is_blank;
 use crate::{BoundingBox, Error, Estimate, Frame, Result};
 use model::Model;
 use pose::Pose;
@@ -54,16 +55,17 @@ pub struct Tracker {
 impl Tracker {
     /// Starts to track what `bbox` holds in `frame`.
     ///
-    /// A blank box, as in the black frame with which some cameras start, is accepted, but there is
-    /// nothing in it to find again.
-    ///
     /// # Errors
     ///
-    /// If the box is not finite, is outside the [`limits`](crate::limits) or misses the frame, if a
-    /// number in the config is out of range, or if a strategy breaks its contract.
+    /// If the box is not finite, is outside the [`limits`](crate::limits), misses the frame or is
+    /// [blank](Error::BlankBox), if a number in the config is out of range, or if a strategy breaks
+    /// its contract.
     pub fn init(frame: &Frame, bbox: BoundingBox, config: &Config) -> Result<Self> {
         frame.check_box(bbox)?;
         let pose = Pose::new(bbox);
+        if is_blank(frame, pose.target.bbox()) {
+            return Err(Error::BlankBox(bbox));
+        }
         let mut work = Workspace::new(config, pose.target.size, pose.target)?;
         work.look_at(frame, pose.target)?;
         let model = Model::new(frame, pose, &work, &config.settings);
@@ -145,7 +147,8 @@ impl Tracker {
     ///
     /// # Errors
     ///
-    /// If [`update`](Self::update) would refuse the frame, or [`init`](Self::init) the box.
+    /// If [`update`](Self::update) would refuse the frame, or the box is not finite, is outside the
+    /// [`limits`](crate::limits) or misses the frame.
     pub fn correct(&mut self, frame: &Frame, bbox: BoundingBox) -> Result<Estimate> {
         self.check_size(frame)?;
         frame.check_box(bbox)?;

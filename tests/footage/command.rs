@@ -44,6 +44,14 @@ impl Ended {
         self
     }
 
+    /// Succeeds, with one line on standard error.
+    #[track_caller]
+    pub fn warns_of(self, part: &str) -> Self {
+        assert_eq!((self.code, self.stderr.lines().count()), (Some(0), 1), "{}", self.stderr);
+        assert_holds(&self.stderr, part);
+        self
+    }
+
     #[track_caller]
     pub fn fails_with(self, parts: &[&str]) -> Self {
         assert!(matches!(self.code, Some(1 | 2)), "{:?}: {}", self.code, self.stderr);

@@ -8,7 +8,7 @@ pub mod command;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use image::{Rgb, RgbImage};
+use image::{ImageBuffer, Luma, Rgb, RgbImage};
 use rcacf::nalgebra::Vector4;
 use rcacf::{BoundingBox, Config, Tracker};
 
@@ -39,6 +39,20 @@ pub fn frame(index: u32) -> RgbImage {
             Rgb([40 + texture(x, y) / 8; 3])
         }
     })
+}
+
+/// A frame as a thermal camera's counts, from `least` to 127 above it.
+pub fn counts(index: u32, least: u16) -> ImageBuffer<Luma<u16>, Vec<u16>> {
+    let frame = frame(index);
+    ImageBuffer::from_fn(WIDTH, HEIGHT, |x, y| Luma([least + u16::from(frame[(x, y)][1] / 2)]))
+}
+
+/// Writes the [`counts`] from 8000 as `1.png` and so on.
+pub fn write_counts(folder: &Path, count: u32) {
+    fs::create_dir_all(folder).unwrap();
+    for index in 0..count {
+        counts(index, 8000).save(folder.join(format!("{}.png", index + 1))).unwrap();
+    }
 }
 
 /// Writes `0001.png` and so on.

@@ -1,7 +1,7 @@
 //! Boxes and frames of awkward size and place.
 
 use rcacf::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MIN_BOX_SIDE};
-use rcacf::{BoundingBox, Frame, PixelFormat, Status, Tracker};
+use rcacf::{BoundingBox, Error, Frame, PixelFormat, Status, Tracker};
 
 use crate::cases::*;
 use crate::scene::{HEIGHT, Picture, START, WIDTH, shifted, stroll};
@@ -81,29 +81,48 @@ fn tiny_boxes_and_boxes_that_fill_the_frame_follow_a_pan() {
 }
 
 #[test]
-fn a_frame_of_one_pixel_gives_finite_results() {
+fn a_blank_box_is_refused_and_the_faintest_target_is_not() {
     in_each_preset(|case| {
-        let [first, second] = [90, 200].map(|grey| Picture::flat(1, 1, [grey; 3]));
-        let bbox = BoundingBox::new(0.0, 0.0, MIN_BOX_SIDE, MIN_BOX_SIDE);
-        let mut tracker = Tracker::init(&first.frame(), bbox, &case.config).unwrap();
-        for picture in [&first, &second].repeat(5) {
-            step(&mut tracker, picture);
+        let start = |frame: &Frame, bbox| Tracker::init(frame, bbox, &case.config);
+        let pixel = BoundingBox::new(0.0, 0.0, MIN_BOX_SIDE, MIN_BOX_SIDE);
+        let far_corner = BoundingBox::new(130.0, 90.0, 24.0, 24.0);
+        for (picture, bbox) in [
+            (Picture::flat(1, 1, [90; 3]), pixel),
+            (Picture::flat(WIDTH, HEIGHT, [0; 3]), START),
+            (
+                Picture::flat(WIDTH, HEIGHT, [9, 200, 70]).with(&case.scene.target, far_corner),
+                START,
+            ),
+        ] {
+            assert_eq!(start(&picture.frame(), bbox).unwrap_err(), Error::BlankBox(bbox));
         }
+
+        // A plain square, one level above its ground, with something far brighter elsewhere.
+        let is_in = |bbox: BoundingBox, at: u32| {
+            let pixel = BoundingBox::new((at % WIDTH) as f32, (at / WIDTH) as f32, 1.0, 1.0);
+            u16::from(bbox.intersection_area(&pixel) > 0.0)
+        };
+        let level = |at| is_in(START, at) + 200 * is_in(far_corner, at);
+        let night = Vec::from_iter((0..WIDTH * HEIGHT).map(|at| 3 + level(at) as u8));
+        let thermal = Vec::from_iter((0..WIDTH * HEIGHT).map(|at| 7000 + level(at).pow(2)));
+        start(&Frame::new(&night, WIDTH, HEIGHT, PixelFormat::Gray8).unwrap(), START).unwrap();
+        start(&Frame::gray16(&thermal, WIDTH, HEIGHT).unwrap(), START).unwrap();
     });
 }
 
 #[test]
-fn a_long_thin_box_on_black_gives_finite_results() {
+fn a_long_thin_box_gives_finite_results() {
     in_each_preset(|case| {
         for (width, height, bbox) in [
             (1280, 720, BoundingBox::new(5.0, 5.0, 500.0, 10.0)),
             (1280, 720, BoundingBox::new(5.0, 5.0, 10.0, 500.0)),
             (720, 1280, BoundingBox::new(5.0, 5.0, 10.0, 500.0)),
         ] {
+            let textured = Picture::snow(width, height, &mut case.rng());
             let black = Picture::flat(width, height, [0; 3]);
-            let mut tracker = Tracker::init(&black.frame(), bbox, &case.config).unwrap();
-            for _ in 0..10 {
-                step(&mut tracker, &black);
+            let mut tracker = Tracker::init(&textured.frame(), bbox, &case.config).unwrap();
+            for picture in [&textured, &black].repeat(5) {
+                step(&mut tracker, picture);
             }
         }
     });
@@ -146,7 +165,8 @@ fn a_target_is_followed_in_the_far_corner_of_a_huge_frame() {
 fn the_largest_box_gives_finite_results() {
     in_each_preset(|case| {
         let bbox = BoundingBox::from_center(START.center(), [MAX_BOX_SIDE; 2]);
-        let mut tracker = case.start(bbox);
+        let first = case.scene.showing(START);
+        let mut tracker = Tracker::init(&first.frame(), bbox, &case.config).unwrap();
         for picture in case.scene.clip(5) {
             step(&mut tracker, &picture);
         }

@@ -80,7 +80,7 @@ fn update_all_equals_updates_in_turn_and_keeps_an_error_in_its_place() {
     in_each_preset(|case| {
         let clip = case.scene.clip(6);
         let mut together = crowd(case, &clip[0]);
-        let other_size = Picture::flat(80, 80, [9; 3]);
+        let other_size = Picture::snow(80, 80, &mut case.rng());
         together[5] = Tracker::init(&other_size.frame(), START, &case.config).unwrap();
         let mut apart = together.clone();
         for frame in clip.iter().map(Picture::frame) {

@@ -1,14 +1,16 @@
 //! The `rcacf` command: tracks objects in a clip, and scores the tracker on a data set.
 
 mod eval;
+mod messages;
 mod progress;
 mod settings;
 mod track;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use messages::{complain, is_closed_pipe};
 
 /// Follows objects through video with a correlation filter
 #[derive(Parser)]
@@ -27,15 +29,9 @@ fn main() -> ExitCode {
     };
     match result {
         Err(error) if !is_closed_pipe(&error) => {
-            // There is nowhere left to report a failure to write this.
-            let _ = writeln!(io::stderr(), "rcacf: {error:#}");
+            complain(format_args!("{error:#}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
-}
-
-/// Whether the reader of our output has seen enough, as `head` does.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

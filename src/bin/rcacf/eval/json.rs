@@ -33,6 +33,7 @@ fn tracker(report: &Report, outcome: &Outcome) -> Value {
     let statuses = was_run_here(outcome).then(|| outcome.status_report()).map(|statuses| {
         json!({
             "on_target": counts(statuses.on_target),
+            "drifting": counts(statuses.drifting),
             "off_target": counts(statuses.off_target),
             "absent": counts(statuses.absent),
         })
@@ -44,6 +45,11 @@ fn tracker(report: &Report, outcome: &Outcome) -> Value {
         "success_curve": overall.as_ref().map(|summary| &summary.curves.success[..]),
         "precision_curve": overall.as_ref().map(|summary| &summary.curves.precision[..]),
         "overall": scores(overall),
+        "toolkits": outcome.toolkit_scores(|_| true).map(|scores| json!({
+            "normalized_precision": scores.normalized_precision,
+            "average_overlap": scores.average_overlap,
+            "f_score": scores.f_score,
+        })),
         "halves": outcome.halves().map(scores),
         "targets": Map::from_iter(by_target),
         "attributes": Map::from_iter(by_attribute),

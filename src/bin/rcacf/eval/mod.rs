@@ -3,6 +3,7 @@
 mod json;
 mod plots;
 mod report;
+mod saving;
 mod studies;
 mod tables;
 
@@ -23,7 +24,7 @@ use studies::Study;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A data set in the layout of OTB, VOT, GOT-10k, LaSOT or Temple Color, or one sequence
+    /// A data set in the layout of OTB, VOT, GOT-10k, LaSOT, UAV123 or Temple Color, or one sequence
     dataset: PathBuf,
 
     /// The presets to run, with commas between them
@@ -112,7 +113,7 @@ pub fn run(args: &Args) -> Result<()> {
     let labels = contenders.iter().map(|contender| &contender.label);
     refuse_repeats(labels.chain(others.iter().map(|outcome| &outcome.label)))?;
     if let Some(folder) = &args.out {
-        report::prepare_folder(folder)?;
+        saving::prepare_folder(folder)?;
     }
 
     let mut outcomes = follow_targets(args, &targets, &contenders)?;
@@ -125,7 +126,7 @@ pub fn run(args: &Args) -> Result<()> {
         outcomes,
     };
     // Neither output is lost if the other fails.
-    let saved = args.out.as_deref().map_or(Ok(()), |folder| report.save(folder));
+    let saved = args.out.as_deref().map_or(Ok(()), |folder| saving::save(&report, folder));
     let tables = tables::markdown(&report, args.study.is_none());
     saved.and(io::stdout().write_all(tables.as_bytes()).context("standard output"))
 }
@@ -155,14 +156,10 @@ fn refuse_repeats<'a>(labels: impl Iterator<Item = &'a String>) -> Result<()> {
 impl Args {
     fn choose_targets(&self) -> Result<Vec<Target>> {
         let dataset = self.dataset.display();
-        let mut targets = eval::find_targets(&self.dataset)?;
-        for name in &self.targets {
-            let is_there = targets.iter().any(|target| target.is_named(name));
-            ensure!(is_there, "{dataset}: no target is named {name:?}");
-        }
-        if !self.targets.is_empty() {
-            targets.retain(|target| self.targets.iter().any(|name| target.is_named(name)));
-        }
+        let mut targets = match &self.targets[..] {
+            [] => eval::find_targets(&self.dataset)?,
+            names => eval::find_named_targets(&self.dataset, names)?,
+        };
         if let Some(subset) = self.subset() {
             targets.retain(|target| subset.contains(target));
             ensure!(!targets.is_empty(), "{dataset}: no chosen target belongs to {subset}");

@@ -1,13 +1,7 @@
-//! What was measured on what, and the folder that keeps it.
+//! What was measured on what.
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
 use rcacf::eval::otb::{Attribute, Subset};
-use rcacf::eval::{self, Outcome, Protocol, Target};
-
-use super::{json, plots};
+use rcacf::eval::{Outcome, Protocol, Target};
 
 pub const ABSENCE_RULE: &str = "Frames on which the truth has no box are left out.";
 
@@ -56,28 +50,6 @@ impl Report<'_> {
             (count > 0).then_some((attribute, count))
         })
     }
-
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        // Only our own runs have statuses, and other trackers' boxes are on disk already.
-        for outcome in self.outcomes.iter().filter(|outcome| was_run_here(outcome)) {
-            eval::write_results(folder.join("boxes").join(&outcome.label), outcome)?;
-        }
-        let summary = ("summary.json".to_owned(), json::summary(self)?);
-        for (name, text) in [summary].into_iter().chain(plots::draw_all(self)?) {
-            let path = folder.join(name);
-            fs::write(&path, text).with_context(|| path.display().to_string())?;
-        }
-        Ok(())
-    }
-}
-
-/// Fails before the runs, not after them, if the results could not be kept.
-pub fn prepare_folder(folder: &Path) -> Result<()> {
-    let name = folder.display();
-    let mut entries =
-        fs::create_dir_all(folder).and_then(|()| folder.read_dir()).context(name.to_string())?;
-    ensure!(entries.next().is_none(), "{name}: --out needs a new or empty folder");
-    Ok(())
 }
 
 pub fn was_run_here(outcome: &Outcome) -> bool {

@@ -21,7 +21,8 @@ pub fn markdown(report: &Report, with_targets: bool) -> String {
         sections.extend(by_target(report));
     }
     sections.extend(FIGURES.into_iter().filter_map(|figure| by_attribute(report, figure)));
-    sections.extend([statuses(report), halves(report), overall(report)].into_iter().flatten());
+    let last = [statuses(report), toolkits(report), halves(report), overall(report)];
+    sections.extend(last.into_iter().flatten());
 
     let mut notes = format!("{} frames. {ABSENCE_RULE}\n", frame_count(report.targets));
     if let Some((subset, missing)) = report.coverage().filter(|(_, missing)| !missing.is_empty()) {
@@ -60,6 +61,7 @@ fn statuses(report: &Report) -> Option<String> {
         let statuses = outcome.status_report();
         let kinds = [
             ("IoU above 0.5", statuses.on_target),
+            ("IoU up to 0.5", statuses.drifting),
             ("no overlap", statuses.off_target),
             ("target absent", statuses.absent),
         ];
@@ -75,6 +77,16 @@ fn status_cells(counts: StatusCounts) -> impl Iterator<Item = String> {
     let shares = [counts.tracking, counts.uncertain, counts.lost]
         .map(|count| format!("{:.1} % ({count})", 100.0 * count as f64 / total as f64));
     [total.to_string()].into_iter().chain(shares)
+}
+
+fn toolkits(report: &Report) -> Option<String> {
+    let rows = report.outcomes.iter().filter_map(|outcome| {
+        let scores = outcome.toolkit_scores(|_| true)?;
+        let figures = [scores.normalized_precision, scores.average_overlap, scores.f_score];
+        Some(row(&[&outcome.label], figures.map(|figure| format!("{figure:.3}"))))
+    });
+    let header = row(&["Tracker", "Normalised precision", "AO", "Long-term F-score"], []);
+    section("Other toolkits' scores", header, 1, rows)
 }
 
 fn halves(report: &Report) -> Option<String> {

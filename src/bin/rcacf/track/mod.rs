@@ -1,31 +1,28 @@
 //! `rcacf track`.
 
 mod clip;
-mod draw;
 mod ffmpeg;
 mod picture;
 mod render;
 mod rows;
-mod y4m_stream;
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::{BoundingBox, Frame, Tracker};
+use rcacf::{BoundingBox, Error, Frame, Tracker};
 
+use crate::messages::{complain, is_closed_pipe};
 use crate::progress;
 use crate::settings::{Preset, Strategies};
-use clip::Clip;
-use render::{FRAME_RATES, Renderer};
+use clip::{Clip, Shown};
+use render::{FRAME_RATES, Renderer, draw};
 use rows::{Format, RowWriter};
-
-const DEFAULT_FRAME_RATE: f64 = 30.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of images, a video file, or - for a Y4M stream on standard input
+    /// A folder of images, a video or TIFF file, or - for a Y4M stream on standard input
     #[arg(allow_hyphen_values = true)]
     input: PathBuf,
 
@@ -61,7 +58,7 @@ pub struct Args {
     #[arg(long, requires = "render")]
     debug: bool,
 
-    /// The rendering's frames a second [default: the video's, or 30 for images]
+    /// The rendering's frames a second [default: the video's own timing, or 30 for images]
     #[arg(long, requires = "render", value_parser = parse_frame_rate)]
     fps: Option<f64>,
 
@@ -75,14 +72,16 @@ pub fn run(args: &Args) -> Result<()> {
         ensure!(args.start <= end, "--start {} is after --end {end}", args.start);
     }
     let mut clip = Clip::open(&args.input)?;
-    let frame_rate = args.fps.or(clip.frame_rate()).unwrap_or(DEFAULT_FRAME_RATE);
     let mut renderer = (args.render.as_deref())
-        .map(|path| Renderer::new(path, &args.input, frame_rate, args.overwrite))
+        .map(|path| Renderer::new(path, &args.input, args.fps, args.overwrite))
         .transpose()?;
 
     let tracked = track(args, &mut clip, renderer.as_mut());
-    // What was drawn before an error is still closed properly, so that it plays.
-    let rendered = renderer.map_or(Ok(()), Renderer::finish);
+    if let Some(damage) = &clip.damage {
+        complain(damage);
+    }
+    let is_whole = tracked.as_ref().err().is_none_or(is_closed_pipe);
+    let rendered = renderer.map_or(Ok(()), |renderer| renderer.finish(is_whole));
     tracked.and(rendered)
 }
 
@@ -98,7 +97,7 @@ fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> R
         if number < start && clip.skip()? {
             continue;
         }
-        let Some(picture) = clip.next()? else {
+        let Some(Shown { picture, seconds }) = clip.next()? else {
             let (name, frames) = (args.input.display(), number - 1);
             ensure!(number > start, "{name}: there is no frame {start} in its {frames} frames");
             break;
@@ -114,18 +113,23 @@ fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> R
         if let Some(renderer) = &mut renderer {
             let mut image = picture.into_rgb()?;
             draw::annotate(&mut image, &trackers, args.debug)?;
-            renderer.add(number, image)?;
+            renderer.add(number, image, seconds)?;
         }
     }
     Ok(())
 }
 
 /// Starts the trackers on the first frame, and updates them on the others.
-fn follow(args: &Args, trackers: &mut Vec<Tracker>, frame: &Frame) -> rcacf::Result<()> {
+fn follow(args: &Args, trackers: &mut Vec<Tracker>, frame: &Frame) -> Result<()> {
     if trackers.is_empty() {
         let config = args.strategies.apply_to(args.preset).config;
         for &bbox in &args.boxes {
-            trackers.push(Tracker::init(frame, bbox, &config)?);
+            trackers.push(match Tracker::init(frame, bbox, &config) {
+                Err(blank @ Error::BlankBox(_)) => {
+                    bail!("{blank}; --start begins on a later frame")
+                }
+                tracker => tracker?,
+            });
         }
     } else {
         for tracker in trackers {

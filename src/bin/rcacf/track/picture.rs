@@ -1,49 +1,110 @@
+//! A decoded frame.
+
 use anyhow::Result;
 use image::{DynamicImage, RgbImage};
-use rcacf::{Frame, Plane};
+use rcacf::Frame;
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 
-/// A decoded frame. Video stays in YUV unless it is drawn on, since the tracker reads little of it.
+/// The share of a 16-bit picture's values that is shown as plain black, and as plain white.
+const CLIPPED: f32 = 0.001;
+
 pub enum Picture {
     Image(DynamicImage),
-    /// Three unpadded planes. Chroma has half the width and height, rounded up.
-    I420 {
-        planes: [Vec<u8>; 3],
-        width: u32,
-        height: u32,
-        range: YuvRange,
-    },
+    /// Ordinary video stays in YUV unless it is drawn on, since the tracker reads little of it.
+    Yuv(Yuv),
 }
 
-impl Picture {
-    pub fn frame(&self) -> rcacf::Result<Frame<'_>> {
+/// Three unpadded planes of bytes.
+pub struct Yuv {
+    pub bytes: Vec<u8>,
+    pub size: (u32, u32),
+    pub chroma: Chroma,
+    pub range: YuvRange,
+    pub matrix: YuvStandardMatrix,
+}
+
+/// How finely colour is sampled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Chroma {
+    Quarter,
+    Half,
+    Full,
+}
+
+impl Chroma {
+    /// The pixels across and down that share a sample.
+    pub fn steps(self) -> (u32, u32) {
         match self {
-            Self::Image(image) => image.try_into(),
-            Self::I420 { planes: [y, u, v], width, height, .. } => {
-                let [u, v] = [u, v].map(|plane| Plane::new(plane, width.div_ceil(2) as usize));
-                Frame::i420_planes(Plane::new(y, *width as usize), u, v, *width, *height)
-            }
+            Self::Quarter => (2, 2),
+            Self::Half => (2, 1),
+            Self::Full => (1, 1),
         }
     }
 
-    pub fn into_rgb(self) -> Result<RgbImage> {
+    pub fn plane_size(self, (width, height): (u32, u32)) -> (u32, u32) {
+        (width.div_ceil(self.steps().0), height.div_ceil(self.steps().1))
+    }
+}
+
+impl Picture {
+    pub fn from_yuv(yuv: Yuv) -> Result<Self> {
+        let can_be_borrowed = yuv.chroma == Chroma::Quarter && yuv.range == YuvRange::Limited;
+        Ok(if can_be_borrowed { Self::Yuv(yuv) } else { Self::Image(yuv.to_rgb()?.into()) })
+    }
+
+    pub fn frame(&self) -> rcacf::Result<Frame<'_>> {
         match self {
-            Self::Image(image) => Ok(image.into_rgb8()),
-            Self::I420 { planes: [y, u, v], width, height, range } => {
-                let planar = YuvPlanarImage {
-                    y_plane: &y,
-                    y_stride: width,
-                    u_plane: &u,
-                    u_stride: width.div_ceil(2),
-                    v_plane: &v,
-                    v_stride: width.div_ceil(2),
-                    width,
-                    height,
-                };
-                let mut rgb = RgbImage::new(width, height);
-                yuv::yuv420_to_rgb(&planar, &mut rgb, 3 * width, range, YuvStandardMatrix::Bt601)?;
-                Ok(rgb)
-            }
+            Self::Image(image) => image.try_into(),
+            Self::Yuv(yuv) => Frame::i420(&yuv.bytes, yuv.size.0, yuv.size.1),
         }
+    }
+
+    pub fn into_image(self) -> Result<DynamicImage> {
+        match self {
+            Self::Image(image) => Ok(image),
+            Self::Yuv(yuv) => Ok(yuv.to_rgb()?.into()),
+        }
+    }
+
+    /// For the eye. Sixteen-bit values may fill any part of their range, so they are stretched.
+    pub fn into_rgb(self) -> Result<RgbImage> {
+        let image = self.into_image()?;
+        let Some(deep) = image.as_flat_samples_u16() else { return Ok(image.into_rgb8()) };
+        let mut values = deep.samples.to_vec();
+        let (last, clipped) = (values.len() - 1, (values.len() as f32 * CLIPPED) as usize);
+        let [black, white] =
+            [clipped, last - clipped].map(|rank| *values.select_nth_unstable(rank).1);
+        let gain = 255.0 / f32::from((white - black).max(1));
+        let deep = image.into_rgb16();
+        Ok(RgbImage::from_fn(deep.width(), deep.height(), |x, y| {
+            deep[(x, y)].0.map(|value| (f32::from(value.saturating_sub(black)) * gain) as u8).into()
+        }))
+    }
+}
+
+impl Yuv {
+    fn to_rgb(&self) -> Result<RgbImage> {
+        let ((width, height), (chroma_width, _)) = (self.size, self.chroma.plane_size(self.size));
+        let (y_plane, chroma) = self.bytes.split_at(width as usize * height as usize);
+        let (u_plane, v_plane) = chroma.split_at(chroma.len() / 2);
+        let (y_stride, u_stride, v_stride) = (width, chroma_width, chroma_width);
+        let planes = YuvPlanarImage {
+            y_plane,
+            y_stride,
+            u_plane,
+            u_stride,
+            v_plane,
+            v_stride,
+            width,
+            height,
+        };
+        let convert = match self.chroma {
+            Chroma::Quarter => yuv::yuv420_to_rgb,
+            Chroma::Half => yuv::yuv422_to_rgb,
+            Chroma::Full => yuv::yuv444_to_rgb,
+        };
+        let mut rgb = RgbImage::new(width, height);
+        convert(&planes, &mut rgb, 3 * width, self.range, self.matrix)?;
+        Ok(rgb)
     }
 }
