@@ -4,13 +4,12 @@
 mod scene;
 
 use std::hint::black_box;
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use criterion::{Bencher, Criterion, criterion_group, criterion_main};
 use rcacf::PixelFormat::{Bgr8, Bgra8, Gray8, Rgb8, Rgba8};
 use rcacf::background::{AllPatches, NoBackground};
-use rcacf::features::{ChannelGroup, Color, FeatureExtractor, Hog, Intensity, Patch, Stack};
+use rcacf::features::{Color, FeatureExtractor, Hog, Intensity, Patch, Stack};
 use rcacf::restoration::Ridge;
 use rcacf::{BoundingBox, Config, Frame, Status, Tracker};
 use scene::{Palette, Picture, Scene, presets, shifted};
@@ -108,41 +107,19 @@ fn stages(criterion: &mut Criterion) {
     }
 }
 
-/// An extractor that keeps the first patch it is shown, since only a tracker can sample one.
-struct PatchCatcher(Arc<OnceLock<Patch>>);
-
-impl FeatureExtractor for PatchCatcher {
-    fn name(&self) -> &str {
-        "patch-catcher"
-    }
-
-    fn cell_size(&self) -> usize {
-        1
-    }
-
-    fn channel_groups(&self) -> Vec<ChannelGroup> {
-        vec![ChannelGroup::new(1)]
-    }
-
-    fn extract(&self, patch: &Patch, channels: &mut [f32], _scratch: &mut [f32]) {
-        self.0.get_or_init(|| patch.clone());
-        channels.copy_from_slice(patch.planes()[1]);
-    }
-}
-
 fn extractors(criterion: &mut Criterion) {
     let clip = Clip::usual();
-    let extractors: [(&str, Config, &dyn FeatureExtractor); 5] = [
-        ("intensity", Config::paper(), &Intensity::default()),
-        ("light_hog", Config::fast(), &Hog::light()),
-        ("hog", Config::default(), &Hog::default()),
-        ("color", Config::default(), &Color::default()),
-        ("hog_and_color", Config::default(), &Stack::new(Hog::default(), Color::default())),
+    let extractors: [(&str, usize, &dyn FeatureExtractor); 5] = [
+        ("intensity", 64, &Intensity::default()),
+        ("light_hog", 32, &Hog::light()),
+        ("hog", 32, &Hog::default()),
+        ("color", 32, &Color::default()),
+        ("hog_and_color", 32, &Stack::new(Hog::default(), Color::default())),
     ];
-    for (name, config, extractor) in extractors {
-        let caught = Arc::new(OnceLock::new());
-        clip.start(&config.with_features(PatchCatcher(caught.clone())));
-        let patch = caught.get().unwrap();
+    for (name, cells, extractor) in extractors {
+        let region = scene::stretched(clip.first_box, 4.0, 4.0);
+        let patch =
+            &Patch::new(&clip.pictures[0].frame(), region, cells, extractor.cell_size()).unwrap();
         let count: usize = extractor.channel_groups().iter().map(|group| group.channels).sum();
         let mut channels = vec![0.0; count * (patch.side() / extractor.cell_size()).pow(2)];
         let mut scratch = vec![0.0; extractor.scratch_len(patch.side())];

@@ -109,6 +109,10 @@ pub enum Error {
         max: f32,
     },
 
+    /// No preset has this name.
+    #[error("there is no preset {0:?}: choose default, fast or paper")]
+    UnknownPreset(String),
+
     /// A strategy broke the contract of its trait.
     #[error("the strategy `{name}` {problem}")]
     Strategy {
@@ -118,12 +122,22 @@ pub enum Error {
         problem: String,
     },
 
+    /// A spectrum that was given to [`Spectra::new`](crate::restoration::Spectra::new) has the wrong
+    /// length.
+    #[error("a spectrum has {actual} values, but there are {expected} frequencies")]
+    SpectrumLength {
+        /// The frequencies.
+        expected: usize,
+        /// The values that were given.
+        actual: usize,
+    },
+
     /// A snapshot is cut, altered, or not a snapshot.
     #[error("the snapshot is damaged: {0}")]
     SnapshotDamaged(String),
 
     /// A snapshot has a format that this release does not know.
-    #[error("the snapshot has format version {found}, but this release reads version {supported}")]
+    #[error("the snapshot has format version {found}, but this release reads 1 to {supported}")]
     SnapshotVersion {
         /// The snapshot's version.
         found: u32,
@@ -131,10 +145,10 @@ pub enum Error {
         supported: u32,
     },
 
-    /// A snapshot was taken under another config than the one it is resumed with.
+    /// A snapshot was taken with a user's strategy that the config does not have.
     #[error("the snapshot's `{field}` is {saved}, but the config's is {given}")]
     SnapshotMismatch {
-        /// The setting that differs.
+        /// `features`, `restoration` or `selector`, or the extractor's `cell_size` or `channels`.
         field: String,
         /// Its value in the snapshot.
         saved: String,

@@ -1,10 +1,13 @@
 use std::fmt;
 
-use crate::BoundingBox;
+use nalgebra::Vector2;
+
+use crate::{BoundingBox, RotatedBox};
 
 /// What the tracker makes of one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct Estimate {
     /// Where the target is. The box is always finite and is not clipped to the frame. While
     /// [`Status::Lost`], it is a best guess near where the target was last seen.
@@ -13,6 +16,21 @@ pub struct Estimate {
     pub confidence: f32,
     /// The verdict on [`confidence`](Self::confidence).
     pub status: Status,
+    /// The first box, moved, resized and turned as the target has been. [`bbox`](Self::bbox) is its
+    /// [upright box](RotatedBox::bbox), unless the size is fixed.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub rotated_box: RotatedBox,
+    /// How far the centre has moved since the last frame, in pixels. It is zero while the target is
+    /// lost, and after a jump that a search, a hint or a correction made.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub velocity: Vector2<f32>,
+}
+
+impl Estimate {
+    /// How far the target has turned since the first frame: clockwise, in radians from −π to π.
+    pub fn angle(&self) -> f32 {
+        self.rotated_box.angle
+    }
 }
 
 /// Whether to trust an [`Estimate`].

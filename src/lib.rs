@@ -44,36 +44,46 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `image` | Frames that borrow the `image` crate's buffers |
-//! | `serde` | `Tracker::snapshot` and `Tracker::resume`, and serialisable boxes and estimates |
+//! | `serde` | `Tracker::snapshot` and `Tracker::resume`, and serialisable configs, boxes and estimates |
 //! | `rayon` | `Tracker::update_all`, for many targets in parallel |
 //! | `eval` | The module `eval`, which scores trackers on annotated footage |
 //! | `cli` | The `rcacf` command |
 
-mod appearance;
 pub mod background;
-mod color_model;
+mod color;
 mod confidence;
+mod config;
+mod dcf;
 mod error;
 mod estimate;
 #[cfg(feature = "eval")]
 pub mod eval;
 pub mod features;
-mod filter;
-mod fourier;
+mod fft;
 mod frame;
 mod geometry;
 pub mod limits;
+mod motion;
+#[cfg(feature = "rayon")]
+mod multi;
+mod parameters;
+mod redetect;
+mod refine;
 pub mod restoration;
 mod sampling;
 mod simd;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod tracker;
 
+pub use config::Config;
 pub use error::{Error, Result};
 pub use estimate::{Estimate, Status};
 pub use frame::{Frame, PixelFormat, Plane};
-pub use geometry::BoundingBox;
+pub use geometry::{BoundingBox, RotatedBox};
 pub use nalgebra;
-pub use tracker::{Config, ResponseMap, Tracker};
+pub use num_complex;
+pub use tracker::{Filter, ResponseMap, Tracker};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -77,6 +77,22 @@ fn each_setting_gives_the_librarys_track() {
 }
 
 #[test]
+fn a_config_file_gives_the_librarys_track_or_names_its_fault() {
+    let root = with_clip(8);
+    let run = |text: &str| {
+        write(root.path().join("my.toml"), text);
+        track(root.path(), "clip", &["--config", "my.toml", "--selector", "all"]).run()
+    };
+    let rows = run("\u{feff}preset = 'fast'\r\npadding = 3\r\n[restoration]\r\nname = 'ridge'")
+        .succeeds()
+        .rows();
+    let config = Config::fast().with_padding(3.0).with_restoration(Ridge).with_selector(AllPatches);
+    footage::assert_is_track_of(&config, &Vec::from_iter(rows.iter().map(|row| row.1)));
+    run("padding = 99").fails_with(&["my.toml", "`padding` is 99"]);
+    run("\npading = 3").fails_with(&["my.toml", "line 2", "pading"]);
+}
+
+#[test]
 fn several_boxes_add_a_target_column_in_either_format() {
     let root = with_clip(2);
     let run =

@@ -10,7 +10,12 @@
 //! let config = Config::default().with_selector(StrongestResponse);
 //! ```
 
+mod recipe;
+
+use std::sync::Arc;
+
 use crate::BoundingBox;
+pub(crate) use recipe::Recipe;
 
 /// Picks the background patches to suppress. See `examples/custom_selector.rs`.
 pub trait BackgroundSelector: Send + Sync {
@@ -22,7 +27,33 @@ pub trait BackgroundSelector: Send + Sync {
     /// `provisional` is where the filter in hand puts the target. A patch wholly outside the frame
     /// is no candidate, so there may be fewer than four, or none.
     fn select(&self, candidates: &[Candidate], provisional: BoundingBox, selected: &mut [bool]);
+
+    /// The data from which a built-in strategy is made again.
+    #[doc(hidden)]
+    fn recipe(&self) -> Option<Recipe> {
+        None
+    }
 }
+
+/// Lets a boxed or shared strategy be passed as any other.
+macro_rules! forward_through {
+    ($($pointer:ident),*) => {$(
+        impl<T: BackgroundSelector + ?Sized> BackgroundSelector for $pointer<T> {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            fn select(&self, candidates: &[Candidate], provisional: BoundingBox, selected: &mut [bool]) {
+                (**self).select(candidates, provisional, selected)
+            }
+
+            fn recipe(&self) -> Option<Recipe> {
+                (**self).recipe()
+            }
+        }
+    )*};
+}
+forward_through!(Box, Arc);
 
 /// A patch beside the target.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,6 +82,10 @@ impl BackgroundSelector for NearestPatch {
         "nearest-patch"
     }
 
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::NearestPatch {})
+    }
+
     fn select(&self, candidates: &[Candidate], provisional: BoundingBox, selected: &mut [bool]) {
         select_least(candidates, selected, |patch| {
             (patch.bbox.center() - provisional.center()).norm()
@@ -67,6 +102,10 @@ impl BackgroundSelector for StrongestResponse {
         "strongest-response"
     }
 
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::StrongestResponse {})
+    }
+
     fn select(&self, candidates: &[Candidate], _provisional: BoundingBox, selected: &mut [bool]) {
         select_least(candidates, selected, |patch| -patch.response);
     }
@@ -81,6 +120,10 @@ impl BackgroundSelector for AllPatches {
         "all-patches"
     }
 
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::AllPatches {})
+    }
+
     fn select(&self, _candidates: &[Candidate], _provisional: BoundingBox, selected: &mut [bool]) {
         selected.fill(true);
     }
@@ -93,6 +136,10 @@ pub struct NoBackground;
 impl BackgroundSelector for NoBackground {
     fn name(&self) -> &str {
         "no-background"
+    }
+
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::NoBackground {})
     }
 
     fn select(&self, _candidates: &[Candidate], _provisional: BoundingBox, _selected: &mut [bool]) {

@@ -120,7 +120,8 @@ pub(super) fn read_numbers<T: FromStr>(path: &Path) -> Result<Vec<T>> {
     Ok(numbers)
 }
 
-fn read_text(path: &Path) -> Result<String> {
+/// A text file of up to [`MAX_TEXT_BYTES`], in UTF-8 or in UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))

@@ -35,7 +35,7 @@ mod toolkits;
 mod uav123;
 
 pub use alteration::Alteration;
-pub use box_file::MAX_TEXT_BYTES;
+pub use box_file::{MAX_TEXT_BYTES, read_text};
 pub use dataset::{find_named_targets, find_targets};
 pub use error::EvalError;
 pub use folder::list_images;

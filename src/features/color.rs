@@ -1,6 +1,6 @@
 use super::cells::average_cells;
 use super::intensity::luma;
-use super::{ChannelGroup, FeatureExtractor, Patch};
+use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::simd::*;
 
 /// Keeps the chroma of nearly black cells, which is noise, near zero.
@@ -35,6 +35,10 @@ impl Default for Color {
 impl FeatureExtractor for Color {
     fn name(&self) -> &str {
         "color"
+    }
+
+    fn recipe(&self) -> Option<Vec<Recipe>> {
+        Some(vec![Recipe::Color { cell_size: self.cell_size }])
     }
 
     fn cell_size(&self) -> usize {

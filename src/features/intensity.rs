@@ -1,5 +1,5 @@
 use super::cells::average_cells;
-use super::{ChannelGroup, FeatureExtractor, Patch};
+use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::simd::*;
 
 /// Beside gradients of weight 1.
@@ -29,6 +29,10 @@ impl Default for Intensity {
 impl FeatureExtractor for Intensity {
     fn name(&self) -> &str {
         "intensity"
+    }
+
+    fn recipe(&self) -> Option<Vec<Recipe>> {
+        Some(vec![Recipe::Intensity { cell_size: self.cell_size }])
     }
 
     fn cell_size(&self) -> usize {

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use super::{ChannelGroup, FeatureExtractor, Patch};
-use crate::fourier::{Fourier, Spectrum, Taper};
+use crate::fft::{Fft, Spectrum, WindowFunction};
 use crate::limits::{MAX_CHANNELS, MAX_SCRATCH_LEN};
-use crate::sampling::{Effort, Region};
+use crate::sampling::Effort;
 use crate::simd::*;
-use crate::{Error, Frame, Result};
+use crate::{Error, Frame, Result, RotatedBox};
 
 /// An extractor with its buffers, holding the description of the last region that it was shown.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl FeatureMap {
         groups.iter_mut().for_each(|group| group.weight /= total_weight);
         Ok(Self {
             groups,
-            patch: Patch::new(patch_side),
+            patch: Patch::zeros(patch_side),
             cells: side * side,
             channels: Buffer::zeros(count * side * side),
             scratch: Buffer::zeros(scratch_len),
@@ -67,15 +67,15 @@ impl FeatureMap {
         self.channels.chunks_exact(self.cells).zip(self.levels.iter().copied())
     }
 
-    pub fn describe(&mut self, frame: &Frame, region: &Region, effort: Effort) -> Result<()> {
+    pub fn describe(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) -> Result<()> {
         self.patch.sample(frame, region, effort);
         self.extractor.extract(&self.patch, &mut self.channels, &mut self.scratch);
         self.balance()
     }
 
-    pub fn transform(&self, fourier: &mut Fourier, taper: &Taper, spectrum: &mut Spectrum) {
+    pub fn transform(&self, fft: &mut Fft, window: &WindowFunction, spectrum: &mut Spectrum) {
         for ((grid, level), channel) in self.channels().zip(spectrum.channels_mut()) {
-            fourier.forward(grid, level, taper, channel);
+            fft.forward(grid, level, window, channel);
         }
     }
 

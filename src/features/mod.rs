@@ -12,9 +12,15 @@ mod color;
 mod hog;
 mod intensity;
 mod map;
+mod recipe;
 mod stack;
+mod target_patch;
+#[cfg(test)]
+pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 pub use crate::sampling::Patch;
 pub(crate) use cells::{average_cells, cell_sums};
@@ -22,11 +28,13 @@ pub use color::Color;
 pub use hog::Hog;
 pub use intensity::Intensity;
 pub(crate) use map::FeatureMap;
+pub(crate) use recipe::Recipe;
 pub use stack::Stack;
+pub(crate) use target_patch::TargetPatch;
 
 /// Describes a patch as channels on a square grid of cells.
 ///
-/// An extractor holds no state: the tracker owns the buffers, and centres, scales and tapers the
+/// An extractor holds no state: the tracker owns the buffers, and centres, scales and windows the
 /// channels afterwards. See `examples/custom_features.rs`.
 pub trait FeatureExtractor: Send + Sync {
     /// Identifies the extractor in errors and snapshots.
@@ -47,7 +55,45 @@ pub trait FeatureExtractor: Send + Sync {
     /// Fills all of `channels` with finite values: one row-major grid after another, each of
     /// `patch.side() / cell_size()` cells a side. Neither buffer is cleared between calls.
     fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]);
+
+    /// The data from which a built-in strategy is made again.
+    #[doc(hidden)]
+    fn recipe(&self) -> Option<Vec<Recipe>> {
+        None
+    }
 }
+
+/// Lets a boxed or shared strategy be passed as any other.
+macro_rules! forward_through {
+    ($($pointer:ident),*) => {$(
+        impl<T: FeatureExtractor + ?Sized> FeatureExtractor for $pointer<T> {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            fn cell_size(&self) -> usize {
+                (**self).cell_size()
+            }
+
+            fn channel_groups(&self) -> Vec<ChannelGroup> {
+                (**self).channel_groups()
+            }
+
+            fn scratch_len(&self, patch_side: usize) -> usize {
+                (**self).scratch_len(patch_side)
+            }
+
+            fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]) {
+                (**self).extract(patch, channels, scratch)
+            }
+
+            fn recipe(&self) -> Option<Vec<Recipe>> {
+                (**self).recipe()
+            }
+        }
+    )*};
+}
+forward_through!(Box, Arc);
 
 /// Channels that share a unit. On every frame the tracker scales each group to its share of the
 /// total power, so that an extractor need not care about the size of its values.

@@ -1,5 +1,5 @@
 use super::cells::average_cells;
-use super::{ChannelGroup, FeatureExtractor, Patch};
+use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::limits::MAX_CELL_SIZE;
 
 /// The channels of two extractors, one after the other. Stacks nest.
@@ -29,6 +29,10 @@ impl<A: FeatureExtractor, B: FeatureExtractor> Stack<A, B> {
 impl<A: FeatureExtractor, B: FeatureExtractor> FeatureExtractor for Stack<A, B> {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn recipe(&self) -> Option<Vec<Recipe>> {
+        Some([self.first.extractor.recipe()?, self.second.extractor.recipe()?].concat())
     }
 
     fn cell_size(&self) -> usize {

@@ -11,7 +11,7 @@ fn extract(extractor: &dyn FeatureExtractor, picture: impl Fn(usize) -> Vec<u8>)
     let side = CELLS * extractor.cell_size();
     let pixels = picture(side);
     let frame = Frame::new(&pixels, side as u32, side as u32, PixelFormat::Rgb8).unwrap();
-    let patch = Patch::of_whole(&frame);
+    let patch = Patch::new(&frame, frame.bounds(), CELLS, extractor.cell_size()).unwrap();
     let count: usize = extractor.channel_groups().iter().map(|group| group.channels).sum();
     let mut channels = vec![f32::NAN; count * CELLS * CELLS];
     extractor.extract(&patch, &mut channels, &mut vec![f32::NAN; extractor.scratch_len(side)]);

@@ -10,7 +10,14 @@
 //! let config = Config::default().with_restoration(ConstrainedLeastSquares::default());
 //! ```
 
+mod recipe;
+mod spectra;
+
+use std::sync::Arc;
+
 use crate::simd::vectorized;
+pub(crate) use recipe::Recipe;
+pub use spectra::{Frequencies, Spectra};
 
 /// Turns the model's spectra into a penalty for each frequency. See
 /// `examples/custom_restoration.rs`.
@@ -24,26 +31,33 @@ pub trait Restoration: Send + Sync {
     /// The unit is that of [`Spectra::signal`]. A strength that is relative to
     /// [`Spectra::mean_signal`] suits every preset and extractor.
     fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]);
+
+    /// The data from which a built-in strategy is made again.
+    #[doc(hidden)]
+    fn recipe(&self) -> Option<Recipe> {
+        None
+    }
 }
 
-/// What the model knows of one channel. The slices have a value for each frequency, in one
-/// unspecified order.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Spectra<'a> {
-    /// The power of the learned target.
-    pub signal: &'a [f32],
-    /// The running power of the target's deviation from what was learned.
-    pub noise: &'a [f32],
-    /// The mean of [`signal`](Self::signal) over the frequencies, summed over all channels.
-    pub mean_signal: f32,
-    /// The horizontal frequency in cycles per cell, from −0.5 to 0.5.
-    pub frequency_x: &'a [f32],
-    /// The vertical frequency in cycles per cell, from −0.5 to 0.5.
-    pub frequency_y: &'a [f32],
-    /// |L(f)|², the power gain of the five-point Laplacian, from 0 to 64.
-    pub laplacian: &'a [f32],
+/// Lets a boxed or shared strategy be passed as any other.
+macro_rules! forward_through {
+    ($($pointer:ident),*) => {$(
+        impl<T: Restoration + ?Sized> Restoration for $pointer<T> {
+            fn name(&self) -> &str {
+                (**self).name()
+            }
+
+            fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {
+                (**self).penalty(spectra, penalty)
+            }
+
+            fn recipe(&self) -> Option<Recipe> {
+                (**self).recipe()
+            }
+        }
+    )*};
 }
+forward_through!(Box, Arc);
 
 /// The constant that each built-in penalty starts from, as a share of the mean signal.
 const FLOOR: f32 = 1e-5;
@@ -72,6 +86,10 @@ impl Default for Wiener {
 impl Restoration for Wiener {
     fn name(&self) -> &str {
         "wiener"
+    }
+
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Wiener { noise_weight: Some(self.noise_weight) })
     }
 
     fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {
@@ -104,6 +122,10 @@ impl Restoration for ConstrainedLeastSquares {
         "constrained-least-squares"
     }
 
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::ConstrainedLeastSquares { smoothness: Some(self.smoothness) })
+    }
+
     fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {
         floor_plus(spectra, self.smoothness * spectra.mean_signal, spectra.laplacian, penalty);
     }
@@ -116,6 +138,10 @@ pub struct Ridge;
 impl Restoration for Ridge {
     fn name(&self) -> &str {
         "ridge"
+    }
+
+    fn recipe(&self) -> Option<Recipe> {
+        Some(Recipe::Ridge {})
     }
 
     fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {

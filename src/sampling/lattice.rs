@@ -1,7 +1,6 @@
 use nalgebra::{Point2, Rotation2, Vector2};
 
-use super::Region;
-use crate::Frame;
+use crate::{Frame, RotatedBox};
 
 /// From this many pixels between points, one sample for each misses too much of a fine texture.
 const SPARSE: f32 = 6.8;
@@ -31,7 +30,7 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    pub fn new(region: &Region, side: usize, frame: &Frame, effort: Effort) -> Self {
+    pub fn new(region: &RotatedBox, side: usize, frame: &Frame, effort: Effort) -> Self {
         let (turn, step) = (Rotation2::new(region.angle), region.size / side as f32);
         let column_step = turn * Vector2::new(step.x, 0.0);
         let row_step = turn * Vector2::new(0.0, step.y);

@@ -2,7 +2,6 @@
 
 mod blank;
 mod lattice;
-mod region;
 mod taps;
 #[cfg(test)]
 mod tests;
@@ -11,12 +10,14 @@ use std::fmt;
 
 pub(crate) use blank::is_blank;
 pub(crate) use lattice::Effort;
-pub(crate) use region::Region;
 
 use crate::frame::{Frame, PixelFormat, Pixels, Plane};
+use crate::limits::{MAX_CELL_SIZE, MAX_GRID_SIDE};
+use crate::parameters::check;
 use crate::simd::*;
+use crate::{BoundingBox, Result, RotatedBox};
 use lattice::Lattice;
-use taps::{Source, Taps};
+use taps::{BATCH, Source, Taps};
 
 /// The square of pixels that a [`FeatureExtractor`](crate::features::FeatureExtractor) describes.
 ///
@@ -30,18 +31,39 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// `side` is a multiple of 32.
-    pub(crate) fn new(side: usize) -> Self {
-        Self { side, planes: Buffer::zeros(3 * side * side), taps: Taps::new() }
+    /// What `bbox` holds in `frame`, for trying an extractor by itself: on a grid of `cells` a side,
+    /// raised to a multiple of 16, of `cell_size` pixels each.
+    ///
+    /// ```
+    /// use rcacf::features::{Color, FeatureExtractor, Patch};
+    /// use rcacf::{Frame, PixelFormat};
+    ///
+    /// let pixels = [255; 100 * 100];
+    /// let frame = Frame::new(&pixels, 100, 100, PixelFormat::Gray8)?;
+    /// let extractor = Color::default();
+    /// let patch = Patch::new(&frame, frame.bounds(), 16, extractor.cell_size())?;
+    /// let mut channels = vec![0.0; 3 * 16 * 16];
+    /// extractor.extract(&patch, &mut channels, &mut vec![0.0; extractor.scratch_len(patch.side())]);
+    /// assert!((channels[0] - 1.0).abs() < 1e-4);
+    /// # Ok::<(), rcacf::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a size is outside the [`limits`](crate::limits), or the box misses the frame.
+    pub fn new(frame: &Frame, bbox: BoundingBox, cells: usize, cell_size: usize) -> Result<Self> {
+        frame.check_box(bbox)?;
+        check("cells", cells as f32, 1.0..=MAX_GRID_SIDE as f32)?;
+        check("cell_size", cell_size as f32, 1.0..=MAX_CELL_SIZE as f32)?;
+        let mut patch = Self::zeros(cells.next_multiple_of(LANES) * cell_size);
+        patch.sample(frame, &bbox.into(), Effort::Full);
+        Ok(patch)
     }
 
-    /// The pixels of a square frame, as they are.
-    #[cfg(test)]
-    pub(crate) fn of_whole(frame: &Frame) -> Self {
-        let (mut patch, bounds) = (Self::new(frame.width() as usize), frame.bounds());
-        let whole = Region { center: bounds.center(), size: bounds.size(), angle: 0.0 };
-        patch.sample(frame, &whole, Effort::Full);
-        patch
+    /// `side` is a multiple of [`LANES`].
+    pub(crate) fn zeros(side: usize) -> Self {
+        let planes = Buffer::zeros(3 * (side * side).next_multiple_of(BATCH));
+        Self { side, planes, taps: Taps::new() }
     }
 
     /// The width and height in pixels: a multiple of the extractor's cell size.
@@ -53,13 +75,14 @@ impl Patch {
     /// The red, green and blue planes.
     #[inline]
     pub fn planes(&self) -> [&[f32]; 3] {
-        let area = self.side * self.side;
-        [&self.planes[..area], &self.planes[area..2 * area], &self.planes[2 * area..]]
+        let (area, stride) = (self.side * self.side, self.planes.len() / 3);
+        [0, 1, 2].map(|plane| &self.planes[plane * stride..][..area])
     }
 
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
-    pub(crate) fn sample(&mut self, frame: &Frame, region: &Region, effort: Effort) {
-        let (red, rest) = self.planes.split_at_mut(self.side * self.side);
+    pub(crate) fn sample(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) {
+        let stride = self.planes.len() / 3;
+        let (red, rest) = self.planes.split_at_mut(stride);
         let (green, blue) = rest.split_at_mut(red.len());
         let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame, effort));
         match frame.pixels {

@@ -9,7 +9,7 @@ use crate::Plane;
 use crate::simd::*;
 
 /// The points that go through each stage together. Their taps stay in the first-level cache.
-const BATCH: usize = 512;
+pub(super) const BATCH: usize = 512;
 const CACHE_LINE: usize = 64;
 
 /// The pixels to sample from.
@@ -80,7 +80,7 @@ impl Taps {
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
         let gain = 1.0 / ((white - black) * lattice.points.len() as f32);
         let offset = -black / (white - black);
-        for batch in 0..lattice.side * lattice.side / BATCH {
+        for batch in 0..(lattice.side * lattice.side).div_ceil(BATCH) {
             for (pass, &point) in lattice.points.iter().enumerate() {
                 self.place(lattice.shifted(point), batch * BATCH, step, stride);
                 self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);

@@ -6,14 +6,14 @@ use crate::simd::testing::{bytes, on_each_level, relative_error};
 const SIDE: usize = 32;
 
 /// Shrinking, enlarging, turned, and past every edge of a frame of 37 × 23 pixels.
-fn regions() -> [Region; 4] {
+fn regions() -> [RotatedBox; 4] {
     [
         (18.2, 11.6, 90.0, 70.0, 0.0),
         (9.3, 7.1, 11.0, 6.5, 0.0),
         (20.0, 12.0, 30.0, 18.0, 0.7),
         (36.0, 22.5, 9.0, 9.0, -2.0),
     ]
-    .map(|(x, y, width, height, angle)| Region {
+    .map(|(x, y, width, height, angle)| RotatedBox {
         center: Point2::new(x, y),
         size: Vector2::new(width, height),
         angle,
@@ -23,7 +23,7 @@ fn regions() -> [Region; 4] {
 /// Bilinear interpolation, one point at a time, in a plane that is `shrink` times smaller than the
 /// frame.
 fn slow_sample(
-    region: &Region,
+    region: &RotatedBox,
     frame: &Frame,
     shrink: u32,
     pixel: impl Fn(usize, usize) -> f64,
@@ -44,10 +44,10 @@ fn slow_sample(
     (0..SIDE * SIDE).map(value).collect()
 }
 
-fn assert_samples(frame: &Frame, expected: impl Fn(&Region) -> Vec<f64>) {
+fn assert_samples(frame: &Frame, expected: impl Fn(&RotatedBox) -> Vec<f64>) {
     for region in regions() {
         let sample = || {
-            let mut patch = Patch::new(SIDE);
+            let mut patch = Patch::zeros(SIDE);
             patch.sample(frame, &region, Effort::Quick);
             patch.planes().concat()
         };
@@ -74,7 +74,7 @@ fn packed_frames_are_interpolated_bilinearly() {
             let pixels = bytes(1, stride * (height - 1) + width * step);
             let frame =
                 Frame::with_stride(&pixels, width as u32, height as u32, stride, format).unwrap();
-            let plane = |region: &Region, byte: usize| {
+            let plane = |region: &RotatedBox, byte: usize| {
                 slow_sample(region, &frame, 1, |x, y| {
                     f64::from(pixels[y * stride + x * step + byte]) / 255.0
                 })
@@ -88,10 +88,13 @@ fn packed_frames_are_interpolated_bilinearly() {
 fn a_large_region_is_the_mean_of_two_samples_for_each_pixel() {
     let pixels = bytes(6, 3 * 400 * 300);
     let frame = Frame::new(&pixels, 400, 300, PixelFormat::Rgb8).unwrap();
-    let region =
-        Region { center: Point2::new(210.3, 140.8), size: Vector2::new(330.0, 260.0), angle: 0.2 };
+    let region = RotatedBox {
+        center: Point2::new(210.3, 140.8),
+        size: Vector2::new(330.0, 260.0),
+        angle: 0.2,
+    };
     let sample = |side: usize, effort| {
-        let mut patch = Patch::new(side);
+        let mut patch = Patch::zeros(side);
         patch.sample(&frame, &region, effort);
         patch.planes().concat()
     };
@@ -123,7 +126,7 @@ fn the_colours_of_a_sixteen_bit_frame_share_one_stretch() {
     let values: Vec<u16> = bytes(7, 3 * 37 * 23).into_iter().map(u16::from).collect();
     let frame = Frame::rgb16(&values, 37, 23).unwrap();
     let Pixels::Deep { black, white, .. } = frame.pixels else { unreachable!() };
-    let plane = |region: &Region, channel: usize| {
+    let plane = |region: &RotatedBox, channel: usize| {
         slow_sample(region, &frame, 1, |x, y| {
             f64::from((f32::from(values[3 * (y * 37 + x) + channel]) - black) / (white - black))
         })

@@ -4,8 +4,6 @@ use std::ops::{Deref, DerefMut};
 use super::LANES;
 
 /// Values that start on a cache line, so that no vector straddles two.
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(from = "Vec<f32>", into = "Vec<f32>"))]
 pub(crate) struct Buffer {
     storage: Vec<f32>,
     start: usize,
@@ -53,18 +51,6 @@ impl DerefMut for Buffer {
 impl Clone for Buffer {
     fn clone(&self) -> Self {
         Self::copy_of(self)
-    }
-}
-
-impl From<Vec<f32>> for Buffer {
-    fn from(values: Vec<f32>) -> Self {
-        Self::copy_of(&values)
-    }
-}
-
-impl From<Buffer> for Vec<f32> {
-    fn from(buffer: Buffer) -> Self {
-        buffer.to_vec()
     }
 }
 

@@ -6,7 +6,6 @@ use super::{LANES, Simd, SimdFloat, Wide, splat};
 /// [`LANES`] complex numbers in memory. Real and imaginary parts lie apart, so that complex
 /// arithmetic needs no shuffles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C, align(64))]
 pub(crate) struct ComplexLanes {
     pub re: [f32; LANES],

@@ -125,6 +125,17 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     })
 }
 
+/// Scales to length 1. What is nearly flat stays short, and so is like nothing.
+pub(crate) fn normalize(values: &mut [f32]) {
+    const FLAT: f32 = 1e-3;
+    let gain = 1.0 / (dot(values, values) + FLAT).sqrt();
+    vectorized!(_simd => {
+        for value in values {
+            *value *= gain;
+        }
+    })
+}
+
 /// The sum of each vector's lanes.
 #[inline(always)]
 pub(crate) fn totals<S: Simd, const N: usize>(vectors: [Wide<S>; N]) -> [f32; N] {

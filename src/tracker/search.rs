@@ -1,57 +1,61 @@
-//! The search for a lost target, at a bounded cost for each frame.
-
-use std::cmp::max_by;
+//! Where to look: where the target is heading, or where a search of the frame finds it.
 
 use nalgebra::Point2;
 
-use super::pose::Pose;
-use super::steps::Sighting;
-use super::{Tracker, tiles};
+use super::{Buffers, Expectation, Stages, readings};
+use crate::dcf::Detection;
+use crate::fft::Fft;
+use crate::redetect::Redetector;
 use crate::{Frame, Result};
 
-/// The distance between tiles, in windows. The overlap keeps a target whole in one of them.
-const TILE_STEP: f32 = 0.65;
-/// The share of the usual peak from which a place is worth a close-up.
-const PROMISING: f32 = 0.5;
-
-impl Tracker {
-    pub(super) fn is_searching(&self) -> bool {
-        self.config.settings.redetection && self.model.gate.calls_for_search()
+impl Stages {
+    pub(super) fn expect(
+        &self,
+        frame: &Frame,
+        fft: &mut Fft,
+        buffers: &mut Buffers,
+    ) -> Result<Expectation> {
+        let predicted = Expectation::Predicted(self.motion.predict());
+        let Some(search) = self.search() else { return Ok(predicted) };
+        let size = self.dcf.grid.region(&self.motion.target).size;
+        let mut best: Option<Detection> = None;
+        for tile in search.propose(self.motion.last_seen, size, frame.bounds()) {
+            let found = self.scan(frame, tile, fft, buffers)?;
+            best = best.filter(|best| best.score > found.score).or(Some(found));
+        }
+        let is_promising = |best: &Detection| {
+            self.confidence.state.relative(best.peak) > search.params.promising_peak
+        };
+        let Some(best) = best.filter(is_promising) else { return Ok(predicted) };
+        let patch = buffers.patch.sample(frame, &best.target)?;
+        let is_target = self.confidence.prefers(readings(frame, &best, patch));
+        Ok(if is_target { Expectation::Proposed(best.target.center) } else { predicted })
     }
 
-    /// The place in this frame's tiles that passes for the target, if a search is called for.
-    pub(super) fn search(&mut self, frame: &Frame) -> Result<Option<Point2<f32>>> {
-        let gate = self.model.gate;
-        if !self.is_searching() {
-            return Ok(None);
-        }
-        let Pose { target, last_seen, .. } = self.model.pose;
-        let step = self.work.window.grid.window(&target).size * TILE_STEP;
-        let (near, far) = tiles::centers(self.model.search_turn, last_seen, step, frame.bounds());
-        let mut best = self.scan(frame, near)?;
-        if let Some(far) = far {
-            best = max_by(best, self.scan(frame, far)?, |a, b| a.score.total_cmp(&b.score));
-        }
-        let is_target =
-            gate.strength(best.score) > PROMISING && gate.prefers(&self.inspect(frame, &best)?.0);
-        Ok(is_target.then_some(best.target.center))
+    /// The redetector, while there is a search to make.
+    pub(super) fn search(&self) -> Option<&Redetector> {
+        self.redetector.as_ref().filter(|_| self.confidence.calls_for_search())
     }
 
-    /// Moves on to the next frame's tiles, or back to the first ones if the search is over.
     pub(super) fn advance_search(&mut self) {
-        let model = &mut self.model;
-        let next = model.search_turn.wrapping_add(1);
-        model.search_turn = if model.gate.calls_for_search() { next } else { 0 };
+        if let Some(redetector) = &mut self.redetector {
+            redetector.advance(self.confidence.calls_for_search());
+        }
     }
 
     /// The best place in one tile, other than where the box already is. It costs half an update.
-    fn scan(&mut self, frame: &Frame, tile: Point2<f32>) -> Result<Sighting> {
-        let (model, work) = (&self.model, &mut self.work);
-        let target = model.pose.target;
-        work.window.scan(frame, target.moved_to(tile), &mut work.fourier)?;
-        work.read_colors();
-        work.response.correlate(&model.filter, &work.window.spectrum);
-        let avoided = work.window.grid.area(work.window.offset_of(target.center));
-        Ok(self.sight(Some(avoided)))
+    fn scan(
+        &self,
+        frame: &Frame,
+        tile: Point2<f32>,
+        fft: &mut Fft,
+        buffers: &mut Buffers,
+    ) -> Result<Detection> {
+        let (dcf, target) = (&self.dcf, self.motion.target);
+        let region = dcf.sample_tile(frame, target.moved_to(tile), fft, &mut buffers.region)?;
+        let colors = self.color.as_ref().zip(buffers.likelihood.as_mut());
+        let cue = self
+            .cue(colors.map(|(color, likelihood)| color.observe(region.pixels(), fft, likelihood)));
+        Ok(dcf.detect((&dcf.filter, region), cue, Some(target.center), fft, &mut buffers.response))
     }
 }

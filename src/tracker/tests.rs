@@ -10,7 +10,7 @@ fn picture(time: usize) -> Vec<u8> {
         .collect()
 }
 
-/// This reaches the kernels that have no test of their own: the colour cue's and the close-up's.
+/// This reaches the kernels that have no test of their own: the colour cue's and the target patch's.
 #[test]
 fn a_whole_track_is_the_same_on_every_instruction_set() {
     let pictures: Vec<_> = (0..6).map(picture).collect();

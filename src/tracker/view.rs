@@ -1,7 +1,15 @@
+//! What a user can see of a tracker's insides.
+
+use std::fmt;
+
+use num_complex::Complex32;
+use rustfft::FftDirection;
+
 use super::Tracker;
 use crate::BoundingBox;
+use crate::fft::ComplexFft;
 
-/// How well the target matched at each place of the last window. See [`Tracker::response_map`].
+/// How well the target matched at each place of the last search region. See [`Tracker::response_map`].
 #[derive(Clone, Copy, Debug)]
 pub struct ResponseMap<'a> {
     values: &'a [f32],
@@ -14,7 +22,7 @@ impl<'a> ResponseMap<'a> {
         self.values.len().isqrt()
     }
 
-    /// The responses, row by row. That at `side / 2` on both axes is for the middle of the window.
+    /// The responses, row by row. That at `side / 2` on both axes is for the middle of the region.
     pub fn values(&self) -> &'a [f32] {
         self.values
     }
@@ -30,15 +38,63 @@ impl<'a> ResponseMap<'a> {
 impl Tracker {
     /// The response from which the final position was taken, colour cue included.
     pub fn response_map(&self) -> ResponseMap<'_> {
-        let window = self.work.window.region();
+        let window = self.scratch.buffers.region.bounds();
         ResponseMap {
-            values: self.work.response.values(),
+            values: self.scratch.buffers.response.values(),
             window: BoundingBox::from_center(window.center, window.size),
         }
     }
 
     /// The background patches that were selected and suppressed.
     pub fn background_patches(&self) -> &[BoundingBox] {
-        &self.work.context.boxes
+        self.scratch.buffers.background.boxes()
+    }
+}
+
+/// The correlation filter in the frequency domain. See [`Tracker::filter`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filter {
+    side: usize,
+    bins: Vec<Complex32>,
+}
+
+impl Filter {
+    /// The bins along a side of each channel, which is also the cells along a side of the grid.
+    pub fn side(&self) -> usize {
+        self.side
+    }
+
+    /// For each of the extractor's channels, the ordinary, unscaled DFT of the filter's weights, row by
+    /// row in natural order: the bin at `v * side + u` has `u` cycles across the grid and `v` down it.
+    ///
+    /// The weights are those of a template, with the target in the middle of the grid.
+    pub fn channels(&self) -> impl ExactSizeIterator<Item = &[Complex32]> {
+        self.bins.chunks_exact(self.side * self.side)
+    }
+}
+
+impl Tracker {
+    /// A copy of the filter as it was last solved.
+    pub fn filter(&self) -> Filter {
+        let (mut fft, mut spectrum) = (self.scratch.fft.clone(), self.stages.dcf.filter.clone());
+        let side = fft.side();
+        let (mut dft, mut weights) =
+            (ComplexFft::new(side, side, FftDirection::Forward), vec![0.0; side * side]);
+        let bins = spectrum.channels_mut().flat_map(|channel| {
+            fft.inverse(channel, &mut weights);
+            let mut bins = Vec::from_iter(weights.iter().map(Complex32::from));
+            dft.process(&mut bins);
+            bins
+        });
+        Filter { side, bins: bins.collect() }
+    }
+}
+
+impl fmt::Debug for Tracker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tracker")
+            .field("estimate", &self.estimate())
+            .field("config", &self.config)
+            .finish_non_exhaustive()
     }
 }

@@ -120,7 +120,7 @@ pub fn assert_sure(estimate: Estimate, truth: BoundingBox) {
 }
 
 pub fn describe(estimate: Estimate, truth: BoundingBox) -> String {
-    let Estimate { bbox, confidence, status } = estimate;
+    let Estimate { bbox, confidence, status, .. } = estimate;
     let (overlap, distance) = (bbox.iou(&truth), distance(bbox, truth));
     format!("{status} at confidence {confidence:.2}, overlap {overlap:.2}, {distance:.2} px off")
 }

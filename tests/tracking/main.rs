@@ -8,6 +8,7 @@ mod trials;
 mod benefits;
 mod boxes;
 mod cases;
+mod config;
 mod detector;
 mod determinism;
 mod endurance;
@@ -20,3 +21,4 @@ mod selectors;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod strategies;
+mod views;

@@ -5,9 +5,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use rcacf::background::AllPatches;
-use rcacf::features::Color;
-use rcacf::restoration::{Restoration, Ridge, Spectra};
-use rcacf::{Config, Error, Tracker};
+use rcacf::features::{Color, Hog, Stack};
+use rcacf::restoration::{ConstrainedLeastSquares, Restoration, Spectra, Wiener};
+use rcacf::{Config, Error, Status, Tracker};
 
 use crate::cases::*;
 use crate::scene::{Palette, Picture, START, Scene, shifted, stroll};
@@ -79,18 +79,20 @@ fn a_tracker_saved_while_lost_resumes_its_search() {
     });
 }
 
+struct Even;
+
+impl Restoration for Even {
+    fn name(&self) -> &str {
+        "even"
+    }
+
+    fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {
+        penalty.fill(0.01 * spectra.mean_signal);
+    }
+}
+
 #[test]
 fn a_users_strategy_is_resumed_by_its_name() {
-    struct Even;
-    impl Restoration for Even {
-        fn name(&self) -> &str {
-            "even"
-        }
-
-        fn penalty(&self, spectra: &Spectra<'_>, penalty: &mut [f32]) {
-            penalty.fill(0.01 * spectra.mean_signal);
-        }
-    }
     in_each_preset(|case| {
         let (mut tracker, _) = case.settled();
         tracker.set_restoration(Even);
@@ -131,38 +133,77 @@ fn a_snapshot_from_a_later_release_names_its_version() {
 }
 
 #[test]
-fn a_config_that_differs_is_refused_by_the_setting() {
+fn settings_and_built_in_strategies_come_from_the_snapshot() {
     in_each_preset(|case| {
-        let (snapshot, same) = (case.start(START).snapshot(), || case.config.clone());
-        for (field, config) in [
-            ("features", same().with_features(Color::default())),
-            ("restoration", same().with_restoration(Ridge)),
-            ("selector", same().with_selector(AllPatches)),
-            ("patch_side", same().with_patch_side(32)),
-            ("padding", same().with_padding(2.125)),
-            ("learning_rate", same().with_learning_rate(0.75)),
-            ("redetection", same().with_redetection(case.is_paper())),
-        ] {
-            assert_mentions(&Tracker::resume(&snapshot, &config).unwrap_err(), &[field]);
-        }
+        let config =
+            (case.config.clone().with_features(Stack::new(Hog::light(), Color::default())))
+                .with_restoration(Wiener::new(0.7))
+                .with_selector(AllPatches)
+                .with_patch_side(192)
+                .with_padding(3.125)
+                .with_learning_rate(0.1)
+                .with_redetection(case.is_paper());
+        let clip = case.scene.clip(8);
+        let tracker = after(&clip[..4], &config);
+        let resumed = Tracker::resume(&tracker.snapshot(), &Config::paper()).unwrap();
+        assert_eq!(format!("{:?}", resumed.config()), format!("{config:?}"));
+        assert!(record(resumed, &clip[4..]) == record(tracker, &clip[4..]), "the runs differ");
     });
 }
 
-/// With `RCACF_WRITE_SAMPLE` set, this writes the sample anew. Once a format has been released, its
-/// sample must stay as it is.
+/// Release 0.1.0 wrote these after frame [`SAVED_AT`] of this clip, and `lost` after 8 empty ones more.
+fn version_1(name: &str, config: &Config) -> (rcacf::Result<Tracker>, Vec<Picture>) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("tests/tracking/version1/{name}.snapshot"));
+    (Tracker::resume(&fs::read(path).unwrap(), config), Scene::new(0, Palette::Color).clip(60))
+}
+
 #[test]
-fn the_stored_sample_resumes_and_tracks_on() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tracking/paper.snapshot");
-    let (clip, config) = (Scene::new(0, Palette::Color).clip(40), Config::paper());
-    let mut fresh = after(&clip[..=SAVED_AT], &config);
-    if env::var_os("RCACF_WRITE_SAMPLE").is_some() {
-        fs::write(&path, fresh.snapshot()).unwrap();
+fn version_1_opens_whole_and_tracks_on() {
+    let swapped = Config::fast().with_restoration(ConstrainedLeastSquares::new(0.02));
+    for (name, config, x, confidence) in [
+        ("paper", Config::paper(), 39.69779, 0.87570),
+        ("fast", Config::fast(), 39.79066, 0.87905),
+        ("default", Config::default(), 39.7562, 0.87910),
+        ("swapped", swapped, 39.79624, 0.87969),
+        ("custom", Config::paper().with_restoration(Even), 39.684666, 0.86963),
+    ] {
+        let (tracker, clip) = version_1(name, &config);
+        let mut tracker = tracker.unwrap();
+        let saved = tracker.estimate();
+        assert!(
+            (saved.bbox.x - x).abs() + (saved.confidence - confidence).abs() < 1e-4,
+            "{name}: {saved:?}"
+        );
+        // With its bins in a wrong order, the filter in hand would not make up for a long move.
+        let leap = SAVED_AT + 6;
+        let again = Tracker::resume(&tracker.snapshot(), &config).unwrap();
+        assert!(record(again, &clip[leap..]) == record(tracker.clone(), &clip[leap..]), "{name}");
+        for (index, picture) in clip.iter().enumerate().skip(leap) {
+            let estimate = step(&mut tracker, picture);
+            assert_sure(estimate, stroll(index));
+            assert!(distance(estimate.bbox, stroll(index)) < 1.0, "{name}: {estimate:?}");
+        }
     }
-    let mut stored = Tracker::resume(&fs::read(path).unwrap(), &config).unwrap();
-    for (index, picture) in clip.iter().enumerate().skip(SAVED_AT + 1) {
-        let (estimate, expected) = (step(&mut stored, picture), step(&mut fresh, picture));
-        assert_holds(estimate, stroll(index));
-        // The sample may come from a CPU that rounds differently.
-        assert!(difference(estimate.bbox, expected.bbox) < 0.25, "{estimate:?}, not {expected:?}");
+}
+
+#[test]
+fn version_1_brings_its_own_settings_and_asks_only_for_the_users_code() {
+    let tracker = version_1("swapped", &Config::default()).0.unwrap();
+    let config = tracker.config();
+    let names = [config.features().name(), config.restoration().name(), config.selector().name()];
+    assert_eq!(names, ["hog+intensity", "constrained-least-squares", "strongest-response"]);
+    assert_eq!((config.padding(), config.color_weight()), (3.0, 0.0));
+    assert_mentions(&version_1("custom", &Config::paper()).0.unwrap_err(), &["even"]);
+}
+
+#[test]
+fn version_1_of_a_lost_target_finds_it_again() {
+    let (tracker, clip) = version_1("lost", &Config::fast());
+    let mut tracker = tracker.unwrap();
+    assert_eq!(tracker.estimate().status, Status::Lost);
+    for picture in &clip[35..] {
+        step(&mut tracker, picture);
     }
+    assert_sure(tracker.estimate(), stroll(clip.len() - 1));
 }

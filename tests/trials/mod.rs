@@ -18,7 +18,10 @@ use rcacf::{Estimate, Status};
 /// What every estimate promises, whatever the input was.
 #[track_caller]
 pub fn assert_sound(estimate: Estimate) {
-    let Estimate { bbox, confidence, status } = estimate;
+    let Estimate { bbox, confidence, status, rotated_box, velocity, .. } = estimate;
+    let motion = [rotated_box.center.coords, rotated_box.size, velocity];
+    assert!(motion.iter().flatten().all(|value| value.is_finite()), "{estimate:?}");
+    assert!(estimate.angle().abs() <= std::f32::consts::PI, "{estimate:?}");
     assert!(Vector4::from(bbox).iter().all(|value| value.is_finite()), "{estimate:?}");
     assert!(bbox.width > 0.0 && bbox.height > 0.0, "{estimate:?}");
     let scale = match status {

@@ -1,9 +1,12 @@
 //! The options that choose a tracker's config.
 
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use rcacf::Config;
 use rcacf::background::{AllPatches, NearestPatch, NoBackground, StrongestResponse};
-use rcacf::eval::Contender;
+use rcacf::eval::{Contender, read_text};
 use rcacf::restoration::{ConstrainedLeastSquares, Ridge, Wiener};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -38,7 +41,7 @@ pub enum Selector {
     None,
 }
 
-/// Replacements for a preset's strategies.
+/// Replacements for a config's strategies.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Strategies {
     /// How the filter is restored [default: the preset's]
@@ -50,14 +53,27 @@ pub struct Strategies {
     pub selector: Option<Selector>,
 }
 
-impl Strategies {
-    /// The preset with these strategies, labelled with the words that chose them.
-    pub fn apply_to(self, preset: Preset) -> Contender {
-        let config = match preset {
-            Preset::Default => Config::default(),
-            Preset::Fast => Config::fast(),
-            Preset::Paper => Config::paper(),
+impl Preset {
+    pub fn contender(self) -> Contender {
+        let config = match self {
+            Self::Default => Config::default(),
+            Self::Fast => Config::fast(),
+            Self::Paper => Config::paper(),
         };
+        Contender::new(config.preset_name(), config)
+    }
+}
+
+/// The config in a TOML file, labelled with the file's name.
+pub fn read_config(path: &Path) -> Result<Contender> {
+    let config = toml::from_str(&read_text(path)?).context(path.display().to_string())?;
+    let label = path.file_stem().unwrap_or_default().to_string_lossy();
+    Ok(Contender::new(label.replace(char::is_control, " "), config))
+}
+
+impl Strategies {
+    /// The contender with these strategies, and with the words that chose them in its label.
+    pub fn apply_to(self, Contender { label, config }: Contender) -> Contender {
         let config = match self.restoration {
             Some(Restoration::Wiener) => config.with_restoration(Wiener::default()),
             Some(Restoration::Cls) => config.with_restoration(ConstrainedLeastSquares::default()),
@@ -71,7 +87,7 @@ impl Strategies {
             Some(Selector::None) => config.with_selector(NoBackground),
             None => config,
         };
-        let words = [word(Some(preset)), word(self.restoration), word(self.selector)];
+        let words = [Some(label), word(self.restoration), word(self.selector)];
         Contender::new(words.into_iter().flatten().collect::<Vec<_>>().join("-"), config)
     }
 }

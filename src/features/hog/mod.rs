@@ -3,7 +3,7 @@ mod normalization;
 mod pooling;
 mod voting;
 
-use super::{ChannelGroup, FeatureExtractor, Patch};
+use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 
 /// Histograms of oriented gradients, after Felzenszwalb's, from the strongest colour at each pixel.
 ///
@@ -44,6 +44,10 @@ impl Default for Hog {
 impl FeatureExtractor for Hog {
     fn name(&self) -> &str {
         "hog"
+    }
+
+    fn recipe(&self) -> Option<Vec<Recipe>> {
+        Some(vec![if *self == Self::light() { Recipe::LightHog {} } else { Recipe::Hog {} }])
     }
 
     fn cell_size(&self) -> usize {

@@ -124,7 +124,7 @@ mod tests {
             |at| 128.0 + slope.dot(&Vector2::new(at % SIDE, at / SIDE).cast().add_scalar(-32.0));
         let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| shade(at) as u8).collect();
         let frame = Frame::new(&pixels, SIDE as u32, SIDE as u32, PixelFormat::Gray8).unwrap();
-        let patch = Patch::of_whole(&frame);
+        let patch = Patch::new(&frame, frame.bounds(), SIDE, 1).unwrap();
         let mut grids = vec![0.0; sum_count(ORIENTATIONS) * 16 * 16];
         vote::<4>(
             &patch,

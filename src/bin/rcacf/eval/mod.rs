@@ -18,7 +18,7 @@ use rcacf::eval::otb::Subset;
 use rcacf::eval::{self, Alteration, Contender, Outcome, Protocol, Target};
 
 use crate::progress;
-use crate::settings::{Preset, Strategies, word};
+use crate::settings::{Preset, Strategies, read_config, word};
 use report::Report;
 use studies::Study;
 
@@ -31,11 +31,15 @@ pub struct Args {
     #[arg(long, default_value = "default", value_delimiter = ',', ignore_case = true)]
     preset: Vec<Preset>,
 
+    /// Run the config in a TOML file instead of a preset. Repeat it for several
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    config: Vec<PathBuf>,
+
     #[command(flatten)]
     strategies: Strategies,
 
     /// Run a named list of configs instead of a preset
-    #[arg(long, conflicts_with_all = ["preset", "restoration", "selector"])]
+    #[arg(long, conflicts_with_all = ["preset", "config", "restoration", "selector"])]
     study: Option<Study>,
 
     /// Also score another tracker's folder of result files. Repeat it for several
@@ -44,7 +48,7 @@ pub struct Args {
 
     /// Score the result folders only
     #[arg(long, requires = "results")]
-    #[arg(conflicts_with_all = ["preset", "restoration", "selector", "study", "jitter"])]
+    #[arg(conflicts_with_all = ["preset", "config", "restoration", "selector", "study", "jitter"])]
     no_run: bool,
 
     /// How the runs on each target start
@@ -108,7 +112,7 @@ enum SubsetName {
 
 pub fn run(args: &Args) -> Result<()> {
     let targets = args.choose_targets()?;
-    let contenders = args.contenders();
+    let contenders = args.contenders()?;
     let others = args.read_other_results(&targets)?;
     let labels = contenders.iter().map(|contender| &contender.label);
     refuse_repeats(labels.chain(others.iter().map(|outcome| &outcome.label)))?;
@@ -172,12 +176,16 @@ impl Args {
         Ok(targets.into_iter().map(|t| alterations.clone().fold(t, Target::altered)).collect())
     }
 
-    fn contenders(&self) -> Vec<Contender> {
-        match self.study {
-            Some(study) => study.contenders(),
+    fn contenders(&self) -> Result<Vec<Contender>> {
+        let chosen: Vec<_> = match self.study {
+            Some(study) => return Ok(study.contenders()),
             None if self.no_run => Vec::new(),
-            None => self.preset.iter().map(|&preset| self.strategies.apply_to(preset)).collect(),
-        }
+            None if self.config.is_empty() => {
+                self.preset.iter().map(|preset| preset.contender()).collect()
+            }
+            None => self.config.iter().map(|path| read_config(path)).collect::<Result<_>>()?,
+        };
+        Ok(chosen.into_iter().map(|contender| self.strategies.apply_to(contender)).collect())
     }
 
     fn read_other_results<'a>(&self, targets: &'a [Target]) -> Result<Vec<Outcome<'a>>> {

@@ -41,7 +41,7 @@ fn paper() -> Vec<Contender> {
         for (restored, restoration) in restorations {
             let strategies =
                 Strategies { restoration: Some(restoration), selector: Some(selector) };
-            let anchored = strategies.apply_to(Preset::Paper).config;
+            let anchored = strategies.apply_to(Preset::Paper.contender()).config;
             let unanchored = anchored.clone().with_anchor_weight(0.0);
             for (anchor, config) in [("no anchor", unanchored), ("anchor", anchored)] {
                 contenders

@@ -11,11 +11,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::{BoundingBox, Error, Frame, Tracker};
+use rcacf::{BoundingBox, Config, Error, Frame, Tracker};
 
 use crate::messages::{complain, is_closed_pipe};
 use crate::progress;
-use crate::settings::{Preset, Strategies};
+use crate::settings::{Preset, Strategies, read_config};
 use clip::{Clip, Shown};
 use render::{FRAME_RATES, Renderer, draw};
 use rows::{Format, RowWriter};
@@ -34,6 +34,10 @@ pub struct Args {
     /// The tracker's settings
     #[arg(long, default_value = "default", ignore_case = true)]
     preset: Preset,
+
+    /// A TOML file with the settings, instead of a preset
+    #[arg(long, value_name = "FILE", conflicts_with = "preset")]
+    config: Option<PathBuf>,
 
     #[command(flatten)]
     strategies: Strategies,
@@ -71,12 +75,14 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(end) = args.end {
         ensure!(args.start <= end, "--start {} is after --end {end}", args.start);
     }
+    let chosen = args.config.as_deref().map_or(Ok(args.preset.contender()), read_config)?;
+    let config = args.strategies.apply_to(chosen).config;
     let mut clip = Clip::open(&args.input)?;
     let mut renderer = (args.render.as_deref())
         .map(|path| Renderer::new(path, &args.input, args.fps, args.overwrite))
         .transpose()?;
 
-    let tracked = track(args, &mut clip, renderer.as_mut());
+    let tracked = track(args, &config, &mut clip, renderer.as_mut());
     if let Some(damage) = &clip.damage {
         complain(damage);
     }
@@ -85,7 +91,12 @@ pub fn run(args: &Args) -> Result<()> {
     tracked.and(rendered)
 }
 
-fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> Result<()> {
+fn track(
+    args: &Args,
+    config: &Config,
+    clip: &mut Clip,
+    mut renderer: Option<&mut Renderer>,
+) -> Result<()> {
     let (start, end) = (args.start.get(), args.end.map_or(usize::MAX, NonZeroUsize::get));
     let progress = progress::frame_counter(clip.frame_count().map(|count| count.min(end)));
     let mut rows = RowWriter::new(args.format);
@@ -103,7 +114,7 @@ fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> R
             break;
         };
         let frame = picture.frame().with_context(|| clip.position())?;
-        follow(args, &mut trackers, &frame).with_context(|| clip.position())?;
+        follow(&args.boxes, config, &mut trackers, &frame).with_context(|| clip.position())?;
 
         if rows_share_terminal {
             progress.suspend(|| rows.write(number, &trackers))?;
@@ -120,11 +131,15 @@ fn track(args: &Args, clip: &mut Clip, mut renderer: Option<&mut Renderer>) -> R
 }
 
 /// Starts the trackers on the first frame, and updates them on the others.
-fn follow(args: &Args, trackers: &mut Vec<Tracker>, frame: &Frame) -> Result<()> {
+fn follow(
+    boxes: &[BoundingBox],
+    config: &Config,
+    trackers: &mut Vec<Tracker>,
+    frame: &Frame,
+) -> Result<()> {
     if trackers.is_empty() {
-        let config = args.strategies.apply_to(args.preset).config;
-        for &bbox in &args.boxes {
-            trackers.push(match Tracker::init(frame, bbox, &config) {
+        for &bbox in boxes {
+            trackers.push(match Tracker::init(frame, bbox, config) {
                 Err(blank @ Error::BlankBox(_)) => {
                     bail!("{blank}; --start begins on a later frame")
                 }

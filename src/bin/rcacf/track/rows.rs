@@ -29,7 +29,7 @@ struct Row {
 
 impl Row {
     fn new(frame: usize, target: Option<usize>, estimate: Estimate) -> Self {
-        let Estimate { bbox, confidence, status } = estimate;
+        let Estimate { bbox, confidence, status, .. } = estimate;
         let [x, y, width, height, confidence] =
             [bbox.x, bbox.y, bbox.width, bbox.height, confidence]
                 .map(|value| (f64::from(value) * 1000.0).round() / 1000.0);

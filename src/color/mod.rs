@@ -1,0 +1,139 @@
+//! Staple's colour cue: where the search region has the target's colours and not those of its
+//! surroundings. It knows nothing of shape, so it holds on when the target deforms.
+
+mod sample;
+
+use std::f32::consts::PI;
+
+use nalgebra::Vector2;
+
+use crate::Result;
+use crate::features::{Patch, average_cells};
+use crate::fft::{Fft, Spectrum, WindowFunction};
+use crate::parameters::{check, parameters};
+use crate::simd::*;
+use sample::{BINS, ColorSample};
+
+parameters! {
+    struct Params {
+        /// Against the filter's baseline peak. At 0 there is no colour cue.
+        weight: f32 = 1.4,
+        /// Colours say nothing of position within the box, so they may be learned faster than the
+        /// filter.
+        learning_rate: f32 = 0.05,
+        /// The share of the box's side that counts as target. Its rim often holds background.
+        core: f32 = 0.8,
+        /// What the ring adds to each side of the box, in mean sides.
+        ring: f32 = 1.5,
+        /// A share of the pixels that is too small to go by. A colour never seen is a third likely.
+        prior: f32 = 5e-5,
+        /// The side of a larger box, and the weight of its mean, which is subtracted: a patch of the
+        /// target's size then beats a wide area of its colour.
+        surround: (f32, f32) = (1.6, 0.6),
+    }
+}
+
+impl Params {
+    pub fn check(&self) -> Result<()> {
+        check("color_weight", self.weight, 0.0..=10.0)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct ColorCue {
+    pub params: Params,
+    target_cells: Vector2<f32>,
+    /// Takes the mean over a box of the target's size, less some of the mean over a larger one.
+    contrast: Spectrum,
+    /// The share of the pixels that has each colour, on the target and in a ring around it.
+    pub target: Buffer,
+    pub ring: Buffer,
+}
+
+/// The colours of one search region, and how much the target's stand out at each offset.
+#[derive(Clone)]
+pub(crate) struct Likelihood {
+    sample: ColorSample,
+    /// How surely each colour, each point and each cell is the target's.
+    by_color: Buffer,
+    by_point: Buffer,
+    by_cell: Buffer,
+    window: WindowFunction,
+    pub response: Spectrum,
+}
+
+impl Likelihood {
+    pub fn new(fft: &Fft, cell_size: usize) -> Self {
+        let sample = ColorSample::new(fft.side(), cell_size);
+        Self {
+            by_color: Buffer::zeros(BINS),
+            by_point: Buffer::zeros(sample.bins.len()),
+            by_cell: Buffer::zeros(fft.side().pow(2)),
+            window: WindowFunction::new(fft.side(), |_| 1.0),
+            response: Spectrum::zeros(fft, 1),
+            sample,
+        }
+    }
+}
+
+impl ColorCue {
+    /// A cue that knows no colours yet.
+    pub fn new(params: Params, target_cells: Vector2<f32>, fft: &mut Fft) -> Self {
+        let sinc = |x: f32| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
+        let mean = |f: Vector2<f32>, scale: f32| {
+            (f * scale).component_mul(&target_cells).map(sinc).product()
+        };
+        let (surround, surround_weight) = params.surround;
+        let mut contrast =
+            Spectrum::real(&fft.tabulate(|f| mean(f, 1.0) - surround_weight * mean(f, surround)));
+        contrast.shift(fft, Vector2::repeat(0.5 - fft.side() as f32 / 2.0));
+        Self {
+            params,
+            target_cells,
+            contrast,
+            target: Buffer::zeros(BINS),
+            ring: Buffer::zeros(BINS),
+        }
+    }
+
+    /// The likelihood over the pixels of a search region.
+    pub fn observe<'s>(
+        &self,
+        pixels: &Patch,
+        fft: &mut Fft,
+        likelihood: &'s mut Likelihood,
+    ) -> &'s Likelihood {
+        let Likelihood { sample, by_color, by_point, by_cell, window, response } = likelihood;
+        sample.read(pixels);
+        let (by_color, prior) = (&mut by_color[..BINS], self.params.prior);
+        let (target, ring) = (&self.target[..], &self.ring[..]);
+        vectorized!(_simd => {
+            for ((likelihood, target), ring) in by_color.iter_mut().zip(target).zip(ring) {
+                *likelihood = (target + prior) / (target + ring + 3.0 * prior);
+            }
+        });
+        for (likelihood, bin) in by_point.iter_mut().zip(&sample.bins) {
+            *likelihood = by_color[*bin as usize % BINS];
+        }
+        average_cells(by_point, sample.points_per_cell, by_cell);
+        let mean = sum(by_cell) / by_cell.len() as f32;
+        fft.forward(by_cell, (mean, 1.0), window, response.blocks_mut());
+        response.multiply(self.contrast.blocks());
+        likelihood
+    }
+
+    /// Blends in the colours around a target that lies `offset` cells from the region's middle, at
+    /// least as fast as the filter's `rate`.
+    pub fn learn(
+        &mut self,
+        Likelihood { sample, .. }: &Likelihood,
+        offset: Vector2<f32>,
+        rate: f32,
+    ) {
+        let (Params { core, ring, learning_rate, .. }, size) = (self.params, self.target_cells);
+        let (rate, whole) = (rate.max(learning_rate), sample.span(offset, size));
+        let surroundings = sample.span(offset, size.add_scalar(ring * size.mean()));
+        sample.count(sample.span(offset, size * core), (0..0, 0..0), rate, &mut self.target);
+        sample.count(surroundings, whole, rate, &mut self.ring);
+    }
+}

@@ -1,0 +1,76 @@
+use std::sync::Arc;
+
+use super::Config;
+use crate::background::NearestPatch;
+use crate::dcf::{self, BackgroundSource, RegionShape, Strategies};
+use crate::features::{Color, Hog, Intensity, Stack};
+use crate::restoration::Wiener;
+use crate::{Error, Result};
+
+/// The most accurate preset.
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            preset: "default",
+            strategies: Strategies {
+                features: Arc::new(Stack::new(Hog::default(), Color::default())),
+                restoration: Arc::new(Wiener::default()),
+                selector: Arc::new(NearestPatch),
+            },
+            motion: Default::default(),
+            dcf: Default::default(),
+            color: Default::default(),
+            refine: Default::default(),
+            confidence: Default::default(),
+            redetect: Default::default(),
+        }
+    }
+}
+
+impl Config {
+    /// The names that [`preset`](Self::preset) knows.
+    pub const PRESETS: [&str; 3] = ["default", "fast", "paper"];
+
+    /// The preset of this name, in any letter case.
+    ///
+    /// # Errors
+    ///
+    /// If the name is not one of [`PRESETS`](Self::PRESETS).
+    pub fn preset(name: &str) -> Result<Self> {
+        let mut presets = [Self::default, Self::fast, Self::paper].into_iter().map(|make| make());
+        presets
+            .find(|config| config.preset.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::UnknownPreset(name.to_owned()))
+    }
+
+    /// Nearly the accuracy of [`default`](Self::default), from a quarter of the pixels.
+    pub fn fast() -> Self {
+        let mut config = Self { preset: "fast", ..Self::default() };
+        (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
+        config.refine.gradients = Hog::light();
+        config.with_features(Stack::new(Hog::light(), Color::with_cell_size(2)))
+    }
+
+    /// The paper's tracker: grey pixels at a fixed size, with the weights 0.25 and 20.
+    pub fn paper() -> Self {
+        let mut config = Self { preset: "paper", ..Self::fast() };
+        config.dcf = dcf::Params {
+            padding: 2.6,
+            shape: RegionShape::Target,
+            label_width: 0.07,
+            learning_rate: 0.07,
+            background_weight: 20.0,
+            background_source: BackgroundSource::Sampled,
+            support_constraint: false,
+            ..config.dcf
+        };
+        config.refine.is_grey = true;
+        config
+            .with_features(Intensity::default())
+            .with_color_weight(0.0)
+            .with_momentum(0.0)
+            .with_size_following(false)
+            .with_angle_following(false)
+            .with_redetection(false)
+    }
+}

@@ -1,0 +1,78 @@
+use super::Params;
+use super::alignment::{Alignment, NormalEquations, slope};
+use crate::RotatedBox;
+use crate::features::TargetPatch;
+use crate::fft::WindowFunction;
+use crate::simd::*;
+
+const SIDE: usize = TargetPatch::SIDE;
+const CELLS: usize = TargetPatch::CELLS;
+
+/// The running mean of the aligned target patches.
+#[derive(Clone)]
+pub(crate) struct Template {
+    /// The first channels of a target patch, or all of them.
+    pub values: Buffer,
+    /// The running power of each cell's residual. It is high where the background shows or parts
+    /// move.
+    pub residual_variance: Buffer,
+    /// The weight of each cell in an alignment.
+    focus: WindowFunction,
+}
+
+impl Template {
+    pub fn new(params: &Params, first: &TargetPatch) -> Self {
+        let values = if params.is_grey { &first.values[..CELLS] } else { &first.values };
+        let focus = TargetPatch::window(params.focus);
+        Self { values: Buffer::copy_of(values), residual_variance: Buffer::zeros(CELLS), focus }
+    }
+
+    pub fn reset(&mut self, patch: &TargetPatch) {
+        let len = self.values.len();
+        self.values.copy_from_slice(&patch.values[..len]);
+    }
+
+    /// How the target in a patch of `target` has moved. The less `confidence` there is in the patch,
+    /// the less it may change the size and the angle.
+    pub fn align(
+        &self,
+        params: &Params,
+        patch: &TargetPatch,
+        target: &RotatedBox,
+        confidence: f32,
+    ) -> Alignment {
+        let (aspect, focus, variances) =
+            (target.size.x / target.size.y, self.focus.weights(), &self.residual_variance[..]);
+        let tolerated =
+            params.tolerated_variance * dot(variances, focus) / sum(focus) + params.least_variance;
+        let equations = vectorized!(simd => {
+            let mut weights = [0.0; CELLS];
+            for ((weight, focus), variance) in weights.iter_mut().zip(focus).zip(variances) {
+                *weight = focus * tolerated / (tolerated + variance);
+            }
+            NormalEquations::gather(simd, &self.values, &patch.values, &weights, aspect)
+        });
+        equations.solve(params, confidence)
+    }
+
+    /// Blends in a target patch, moved back by its alignment so that the template itself stays put.
+    pub fn learn(&mut self, params: &Params, patch: &TargetPatch, alignment: &Alignment) {
+        let Params { template_rate, variance_rate, .. } = *params;
+        let (templates, patches) =
+            (self.values.as_chunks_mut::<CELLS>().0, patch.values.as_chunks().0);
+        vectorized!(simd => {
+            for row in 1..SIDE - 1 {
+                let (at, flow) = (row * SIDE, alignment.flow(simd, row));
+                let mut misfit = splat(simd, DENORMAL_GUARD);
+                for (template, patch) in templates.iter_mut().zip(patches) {
+                    let old = load(simd, template, at);
+                    let gap = load(simd, patch, at) + slope(simd, patch, row).dot(flow) - old;
+                    store(gap.mul_add(template_rate, old + DENORMAL_GUARD), template, at);
+                    misfit = gap.mul_add(gap, misfit);
+                }
+                let variance = load(simd, &self.residual_variance, at);
+                store((misfit - variance).mul_add(variance_rate, variance), &mut self.residual_variance, at);
+            }
+        })
+    }
+}
