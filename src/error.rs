@@ -1,5 +1,5 @@
-use crate::BoundingBox;
-use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_PLANE_BYTES, MIN_BOX_SIDE};
+use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_PLANE_BYTES, MAX_TARGETS, MIN_BOX_SIDE};
+use crate::{BoundingBox, TargetId};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -56,7 +56,8 @@ pub enum Error {
     #[error("pixels of type {0} are not supported: convert the image to 8-bit RGB")]
     UnsupportedPixels(String),
 
-    /// The frame's size differs from the first frame's.
+    /// The frame's size differs from the first frame's, and no
+    /// [`CameraChange`](crate::CameraChange) has announced it.
     #[error(
         "the frame is {} x {} pixels, but tracking began on {} x {}",
         actual.0, actual.1, expected.0, expected.1
@@ -95,6 +96,27 @@ pub enum Error {
         /// The hint's vertical coordinate.
         y: f32,
     },
+
+    /// An argument is not finite, or is out of range.
+    #[error("the {name} is {value}, but must be {min} to {max}")]
+    InvalidArgument {
+        /// What the argument is.
+        name: &'static str,
+        /// The value that was given.
+        value: f64,
+        /// The least value allowed.
+        min: f64,
+        /// The greatest value allowed.
+        max: f64,
+    },
+
+    /// A [`MultiTracker`](crate::MultiTracker) has no target with this id.
+    #[error("there is no target {0}")]
+    UnknownTarget(TargetId),
+
+    /// A [`MultiTracker`](crate::MultiTracker) has [`MAX_TARGETS`] already.
+    #[error("a tracker holds at most {MAX_TARGETS} targets")]
+    TooManyTargets,
 
     /// A number in the [`Config`](crate::Config) is out of range.
     #[error("the setting `{field}` is {value}, but must be {min} to {max}")]
@@ -158,6 +180,18 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn unless_within(
+        name: &'static str,
+        value: f64,
+        (min, max): (f64, f64),
+    ) -> Result<()> {
+        if (min..=max).contains(&value) {
+            Ok(())
+        } else {
+            Err(Self::InvalidArgument { name, value, min, max })
+        }
+    }
+
     pub(crate) fn strategy(name: &str, problem: String) -> Self {
         let name = name.to_owned();
         Self::Strategy { name, problem }

@@ -12,7 +12,8 @@ pub struct Estimate {
     /// Where the target is. The box is always finite and is not clipped to the frame. While
     /// [`Status::Lost`], it is a best guess near where the target was last seen.
     pub bbox: BoundingBox,
-    /// How well the box's content matches the target, from 0 to 1. See [`Status`] for the scale.
+    /// The chance that the box is on the target, with an IoU above 0.5. Without a
+    /// [box head](crate::Config::with_box_head) it is only a score from 0 to 1. See [`Status`].
     pub confidence: f32,
     /// The verdict on [`confidence`](Self::confidence).
     pub status: Status,
@@ -40,17 +41,19 @@ pub enum Status {
     /// The box is on the target: confidence is at least 0.5.
     Tracking,
     /// The target is partly hidden, blurred or changing fast, or the box may have slipped:
-    /// confidence is between 0.25 and 0.5. The filter goes on learning.
+    /// confidence is between 0.25 and 0.5. The filter goes on learning, but more slowly.
     Uncertain,
     /// The target is not in sight: confidence is under 0.25. Nothing is learned from the frame.
     Lost,
 }
 
 impl Status {
+    pub(crate) const LEAST_UNCERTAIN: f32 = 0.25;
+
     pub(crate) fn of(confidence: f32) -> Self {
         match confidence {
             0.5.. => Self::Tracking,
-            0.25.. => Self::Uncertain,
+            Self::LEAST_UNCERTAIN.. => Self::Uncertain,
             _ => Self::Lost,
         }
     }

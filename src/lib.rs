@@ -33,6 +33,8 @@
 //! | [`restoration::Restoration`] | Keeps the filter from amplifying noise |
 //! | [`background::BackgroundSelector`] | Picks the background that the filter learns to ignore |
 //!
+//! A [`MultiTracker`] follows several targets, and keeps them off each other.
+//!
 //! # Conventions
 //!
 //! - Coordinates are pixels, and the top-left corner of the top-left pixel is (0, 0).
@@ -45,7 +47,7 @@
 //! |---|---|
 //! | `image` | Frames that borrow the `image` crate's buffers |
 //! | `serde` | `Tracker::snapshot` and `Tracker::resume`, and serialisable configs, boxes and estimates |
-//! | `rayon` | `Tracker::update_all`, for many targets in parallel |
+//! | `rayon` | A [`MultiTracker`]'s targets in parallel, and `Tracker::update_all` |
 //! | `eval` | The module `eval`, which scores trackers on annotated footage |
 //! | `cli` | The `rcacf` command |
 
@@ -62,9 +64,9 @@ pub mod features;
 mod fft;
 mod frame;
 mod geometry;
+mod id;
 pub mod limits;
 mod motion;
-#[cfg(feature = "rayon")]
 mod multi;
 mod parameters;
 mod redetect;
@@ -81,9 +83,11 @@ pub use error::{Error, Result};
 pub use estimate::{Estimate, Status};
 pub use frame::{Frame, PixelFormat, Plane};
 pub use geometry::{BoundingBox, RotatedBox};
+pub use id::TargetId;
+pub use multi::MultiTracker;
 pub use nalgebra;
 pub use num_complex;
-pub use tracker::{Filter, ResponseMap, Tracker};
+pub use tracker::{CameraChange, Correction, Filter, ResponseMap, Tracker};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

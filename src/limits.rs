@@ -26,3 +26,18 @@ pub const MAX_SCRATCH_LEN: usize = 1 << 26;
 
 /// The greatest penalty that a restoration may give.
 pub const MAX_PENALTY: f32 = 1e12;
+
+/// The most candidates that a background selector is offered. More are left out, and not refused.
+pub const MAX_CANDIDATES: usize = 16;
+
+/// The most updates by which a correction may be late.
+pub const MAX_CORRECTION_AGE: u64 = 127;
+
+/// The longest time between two frames, in usual intervals. Its inverse is the shortest.
+pub const MAX_INTERVAL: f32 = 1000.0;
+
+/// The greatest zoom in one camera change. Its inverse is the least.
+pub const MAX_ZOOM: f32 = 100.0;
+
+/// The most targets of one [`MultiTracker`](crate::MultiTracker).
+pub const MAX_TARGETS: usize = 10_000;

@@ -1,27 +1,35 @@
 //! The tracker, which hands values from stage to stage. `docs/architecture.md` has the rules.
 
+mod camera_change;
+mod correction;
+mod evidence;
 mod guidance;
+mod learning;
 mod scratch;
 mod search;
 #[cfg(test)]
 mod tests;
 mod view;
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
-pub(crate) use scratch::{Buffers, Scratch};
+pub use camera_change::CameraChange;
+pub use correction::Correction;
+pub(crate) use guidance::check_interval;
+pub(crate) use scratch::{Buffers, CameraScratch, Scratch};
+pub(crate) use search::Find;
+pub(crate) use view::Views;
 pub use view::{Filter, ResponseMap};
 
 use crate::color::{ColorCue, Likelihood};
 use crate::confidence::{ConfidenceEstimator, Readings, Verdict};
-use crate::dcf::{Cue, Dcf, Detection, Grid, TrainingSample};
-use crate::features::TargetPatch;
+use crate::dcf::{Cues, Dcf, TrainingSample};
 use crate::fft::Fft;
-use crate::motion::Motion;
+use crate::motion::{Camera, History, Measurement, Motion};
 use crate::redetect::Redetector;
-use crate::refine::{Refinement, Refiner};
-use crate::sampling::is_blank;
+use crate::refine::{Outline, Refinement, Refiner};
 use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox, Status};
+use evidence::readings;
 
 /// Follows one target from frame to frame.
 ///
@@ -32,37 +40,60 @@ use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox, Sta
 pub struct Tracker {
     pub(crate) config: Config,
     pub(crate) stages: Stages,
+    pub(crate) camera: Option<Camera>,
     pub(crate) scratch: Scratch,
+    pub(crate) camera_scratch: CameraScratch,
 }
 
-/// All that a tracker knows. It is observed through `&self`, which may fail, and then committed to
-/// through `&mut self`, which cannot.
+/// All that is known of one target. It is observed through `&self`, which may fail, and then committed
+/// to through `&mut self`, which cannot.
 #[derive(Clone)]
 pub(crate) struct Stages {
     pub frame_size: (u32, u32),
     pub motion: Motion,
+    pub history: History,
     pub dcf: Dcf,
     pub color: Option<ColorCue>,
     pub refiner: Refiner,
     pub confidence: ConfidenceEstimator,
     pub redetector: Option<Redetector>,
+    /// What a search has found and not yet proved.
+    pub find: Option<Find>,
+    /// Whether a snapshot left some stages without their first view.
+    pub awaits_first_view: bool,
 }
 
-/// What a frame showed. Its larger parts are borrowed from the scratch memory.
-struct Observation<'s> {
-    motion: Motion,
-    verdict: Verdict<'s>,
-    /// None if the target is lost.
-    samples: Option<(TrainingSample<'s>, Option<&'s Likelihood>, Refinement<'s>)>,
+/// A frame, and what is known of it beside the target.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub frame: &'a Frame<'a>,
+    /// How far the scene has moved in the picture since the last frame, in pixels.
+    pub camera: Vector2<f32>,
+    /// Objects that are not the target.
+    pub others: &'a [BoundingBox],
+    /// More of them, which are other targets with a better claim to where they are.
+    pub claimed: &'a [BoundingBox],
 }
 
 /// Where to look for the target.
 #[derive(Clone, Copy)]
 enum Expectation {
-    /// Where its own motion takes it.
-    Predicted(Point2<f32>),
-    /// Where a search or a hint puts it. The way there is no motion of the target's.
-    Proposed(Point2<f32>),
+    /// Where its own motion takes it. A search may have found another place that is not yet proved.
+    Predicted(Option<Find>),
+    /// Where a search has proved it to be.
+    Found(Find),
+    /// Where the caller says.
+    Hinted(Point2<f32>),
+}
+
+/// What a frame showed. Its larger parts are borrowed from the scratch memory.
+struct Observation<'s> {
+    expectation: Expectation,
+    motion: Motion,
+    verdict: Verdict,
+    rival: (Point2<f32>, f32),
+    /// None if the target is lost.
+    samples: Option<(TrainingSample<'s>, Option<&'s Likelihood>, Refinement<'s>)>,
 }
 
 impl Tracker {
@@ -75,10 +106,12 @@ impl Tracker {
     /// its contract.
     pub fn init(frame: &Frame, bbox: BoundingBox, config: &Config) -> Result<Self> {
         frame.check_box(bbox)?;
-        let mut scratch =
-            Scratch::new(config, config.dcf.grid_side(&*config.strategies.features)?)?;
+        let mut scratch = Scratch::for_config(config)?;
         let stages = Stages::start(frame, bbox, config, &mut scratch)?;
-        Ok(Self { config: config.clone(), stages, scratch })
+        let mut camera_scratch = CameraScratch::new(config);
+        let mut camera = camera_scratch.new_camera();
+        camera_scratch.skip_to(&mut camera, frame);
+        Ok(Self { config: config.clone(), stages, camera, scratch, camera_scratch })
     }
 
     /// Finds the target in the next frame, and learns from it unless it is
@@ -88,150 +121,138 @@ impl Tracker {
     ///
     /// If the frame's size is not the first frame's, or if a strategy breaks its contract.
     pub fn update(&mut self, frame: &Frame) -> Result<Estimate> {
-        let (stages, Scratch { fft, buffers }) = (&mut self.stages, &mut self.scratch);
-        stages.check_size(frame)?;
-        let expectation = stages.expect(frame, fft, buffers)?;
-        let observation = stages.observe(frame, expectation, fft, buffers)?;
-        stages.commit(observation, fft);
-        stages.advance_search();
-        Ok(self.estimate())
+        self.step(frame, None, &[])
     }
 
     /// The latest estimate. After [`init`](Self::init), that is the first box.
     pub fn estimate(&self) -> Estimate {
-        self.stages.estimate(&self.stages.motion, self.stages.confidence.state.confidence)
+        self.stages.estimate()
     }
 
     /// The config in force, swapped strategies included.
     pub fn config(&self) -> &Config {
         &self.config
     }
+
+    fn step(
+        &mut self,
+        frame: &Frame,
+        hint: Option<Point2<f32>>,
+        others: &[BoundingBox],
+    ) -> Result<Estimate> {
+        self.stages.check_size(frame)?;
+        let camera = self.camera_scratch.observe(&self.camera, frame);
+        let estimate = self.stages.update(
+            Scene { frame, camera, others, claimed: &[] },
+            hint,
+            &mut self.scratch,
+        )?;
+        self.camera_scratch.commit(&mut self.camera, frame, camera);
+        Ok(estimate)
+    }
 }
 
 impl Stages {
-    /// Each stage, having learned the first frame.
-    fn start(
-        frame: &Frame,
-        bbox: BoundingBox,
-        config: &Config,
-        Scratch { fft, buffers }: &mut Scratch,
-    ) -> Result<Self> {
-        let motion = Motion::new(config.motion, bbox);
-        if is_blank(frame, motion.target.bbox()) {
-            return Err(Error::BlankBox(bbox));
-        }
-        let grid = Grid::new(&config.dcf, fft.side(), motion.target.size);
-        let mut dcf = Dcf::new(
-            config.dcf,
-            config.strategies.clone(),
-            grid,
-            buffers.region.channel_count(),
-            fft,
-        );
-        let region = dcf.sample(frame, motion.target, fft, &mut buffers.region)?;
-        let provisional = dcf.anchor_on(region, &buffers.response);
-        let background =
-            dcf.select_background(frame, &provisional, fft, &mut buffers.background)?;
-        let solution = dcf.solve(&provisional, background, fft, &mut buffers.solution)?;
-        let own = dcf.detect((&solution.filter, region), None, None, fft, &mut buffers.response);
-        dcf.keep(solution, background);
-
-        let color = buffers.likelihood.as_mut().map(|likelihood| {
-            let mut color = ColorCue::new(config.color, grid.target_cells, fft);
-            color.learn(color.observe(region.pixels(), fft, likelihood), Default::default(), 1.0);
-            color
-        });
-        let patch = buffers.patch.sample(frame, &motion.target)?;
-        Ok(Self {
-            frame_size: (frame.width(), frame.height()),
-            motion,
-            dcf,
-            color,
-            refiner: Refiner::new(config.refine, patch),
-            confidence: ConfidenceEstimator::new(config.confidence, patch, own.peak),
-            redetector: Redetector::new(config.redetect),
-        })
+    pub fn update(
+        &mut self,
+        scene: Scene,
+        hint: Option<Point2<f32>>,
+        scratch: &mut Scratch,
+    ) -> Result<Estimate> {
+        let Scratch { fft, buffers } = scratch;
+        let expectation = match hint {
+            Some(hint) => Expectation::Hinted(hint),
+            None => self.search(scene, fft, buffers)?,
+        };
+        let observation = self.observe(scene, expectation, fft, buffers)?;
+        let rival = observation.rival;
+        self.commit(observation, scene, fft);
+        self.survey(scene.frame, rival, buffers);
+        Ok(self.estimate())
     }
 
     /// The paper's method, and then ours for the exact box and the confidence.
     fn observe<'s>(
         &self,
-        frame: &Frame,
+        scene: Scene,
         expectation: Expectation,
         fft: &mut Fft,
         buffers: &'s mut Buffers,
     ) -> Result<Observation<'s>> {
-        let Buffers { region, response, background, solution, likelihood, patch } = buffers;
-        let (Self { dcf, .. }, last) = (self, self.motion.target);
-        let (Expectation::Predicted(expected) | Expectation::Proposed(expected)) = expectation;
+        let Buffers {
+            region, response, background, solution, likelihood, patch, crop, judged, ..
+        } = buffers;
+        let (Self { dcf, refiner, motion, .. }, Scene { frame, camera, .. }) = (self, scene);
+        let (expected, prior, subject) = self.expect(expectation, camera);
         // During a search, the time for a second look goes to the tiles.
-        let looks = if self.search().is_some() { 1 } else { 2 };
+        let looks = if self.confidence.is_gone() { 1 } else { 2 };
 
         // Steps 1, 2 and 4: a provisional position, from the restored filter in hand.
-        let provisional = dcf.locate(frame, (&last, expected), looks, fft, (region, response))?;
-        // Steps 3, 5 and 6: of the four patches around the target, the one that it is moving into.
-        let background = dcf.select_background(frame, &provisional, fft, background)?;
+        let provisional =
+            dcf.locate(frame, (&motion.target, expected), looks, fft, (region, response))?;
+        // Steps 3, 5 and 6: of the patches around the target, the one that the selector picks.
+        let background =
+            dcf.select_background(frame, &provisional, self.bystanders(scene), fft, background)?;
         // Step 7: the filter, solved again with that patch and the anchor.
         let solution = dcf.solve(&provisional, background, fft, solution)?;
-        // Step 8: the final position, from that filter and the colour cue.
-        let region = provisional.region;
-        let colors = self.color.as_ref().zip(likelihood.as_mut());
-        let colors =
-            colors.map(|(color, likelihood)| color.observe(region.pixels(), fft, likelihood));
-        let mut detection =
-            dcf.detect((&solution.filter, region), self.cue(colors), None, fft, response);
-        detection.target = dcf.beyond_bias(last, detection.target);
+        // Step 8: the final position, from that filter, the colour cue and the motion.
+        let (region, rival) = (provisional.region, provisional.rival);
+        let colors = self.colors(region, fft, likelihood);
+        let cues = Cues { prior, ..self.cues(colors) };
+        let detection = dcf.detect((&solution.filter, region), cues, fft, response);
 
-        let patch = patch.sample(frame, &detection.target)?;
-        let verdict = self.confidence.verify(readings(frame, &detection, patch));
-        if verdict.state.status() == Status::Lost {
-            let peak = verdict.state.relative(detection.peak);
-            let motion = self.motion.guessed_at(detection.target.center, peak, frame.bounds());
-            return Ok(Observation { motion, verdict, samples: None });
+        // Ours: the alignment, then the box head and the confidence, then the exact box.
+        let aligned =
+            refiner.align(frame, dcf.beyond_bias(motion.target.center, detection.target), patch)?;
+        let expected = prior.map_or(expected.center, |prior| prior.center);
+        let readings = Readings {
+            rival: rival.1,
+            speed: motion.course.velocity.norm() / motion.target.side(),
+            ..readings(frame, &detection, &aligned, expected)
+        };
+        let (verdict, answer) = self.verify(frame, subject, &aligned, readings, crop.as_mut());
+        let outlined = refiner.outline.around(&aligned.target);
+        let is_overruled = self.is_overruled(&verdict, &outlined, scene);
+        let verdict = if is_overruled { self.confidence.overruled(verdict) } else { verdict };
+        judged[0] = Some((verdict.inputs, outlined.bbox()));
+        if verdict.status() == Status::Lost {
+            let peak = if is_overruled { 0.0 } else { self.confidence.relative(detection.peak) };
+            let guess = (detection.target.center, peak);
+            let motion = motion.guessed_at(guess, camera, frame.bounds());
+            return Ok(Observation { expectation, motion, verdict, rival, samples: None });
         }
-        let refinement = self.refiner.refine(patch, &detection.target, verdict.state.confidence);
-        let motion = self.motion.seen_at(&refinement.target, frame.bounds());
-        let motion =
-            if let Expectation::Proposed(_) = expectation { motion.at_rest() } else { motion };
-        let samples = (TrainingSample { region, background, solution }, colors, refinement);
-        Ok(Observation { motion, verdict, samples: Some(samples) })
+
+        let refinement =
+            refiner.refine(aligned, answer, (verdict.chance, verdict.known.first_similarity));
+        let (target, misfit) = (refinement.target, readings.misfit);
+        let seen = Measurement { target, misfit, is_sure: verdict.status() == Status::Tracking };
+        let motion = match expectation {
+            Expectation::Predicted(_) => motion.seen_at(&seen, camera, frame.bounds()),
+            Expectation::Found(_) => motion.found_at(&target, frame.bounds()),
+            Expectation::Hinted(_) => motion.placed_at(&target, frame.bounds()),
+        };
+        let samples = Some((TrainingSample { region, background, solution }, colors, refinement));
+        Ok(Observation { expectation, motion, verdict, rival, samples })
     }
 
-    /// Goes on from an observation and, unless the target is lost, learns what it showed.
-    fn commit(&mut self, Observation { motion, verdict, samples }: Observation, fft: &mut Fft) {
-        self.motion = motion;
-        self.confidence.learn(&verdict);
-        let Some((sample, colors, refinement)) = samples else { return };
-        let offset = sample.region.offset_of(motion.target.center);
-        self.dcf.learn(sample, offset, fft);
-        if let Some((color, colors)) = self.color.as_mut().zip(colors) {
-            color.learn(colors, offset, self.dcf.params.learning_rate);
-        }
-        self.refiner.learn(&refinement);
+    pub fn estimate(&self) -> Estimate {
+        self.report(&self.motion, self.refiner.outline, self.confidence.confidence)
     }
 
-    /// The colour cue's response, weighed against the filter's.
-    fn cue<'s>(&self, colors: Option<&'s Likelihood>) -> Option<Cue<'s>> {
-        let (color, colors) = self.color.as_ref().zip(colors)?;
-        let weight = color.params.weight * self.confidence.state.baseline.peak;
-        Some(Cue { spectrum: &colors.response, weight })
-    }
-
-    fn estimate(&self, motion: &Motion, confidence: f32) -> Estimate {
-        let rotated_box = motion.reported();
+    fn report(&self, motion: &Motion, outline: Outline, confidence: f32) -> Estimate {
+        let (sin, cos) = motion.target.angle.sin_cos();
+        let rotated_box = RotatedBox {
+            angle: sin.atan2(cos),
+            ..outline.around(&motion.target).scaled(motion.reported_share)
+        };
         // A turn would change the sides of the upright box.
         let angle = if self.refiner.params.follows_size { rotated_box.angle } else { 0.0 };
         let (bbox, velocity) = (RotatedBox { angle, ..rotated_box }.bbox(), motion.velocity);
         Estimate { bbox, confidence, status: Status::of(confidence), rotated_box, velocity }
     }
 
-    fn check_size(&self, frame: &Frame) -> Result<()> {
+    pub fn check_size(&self, frame: &Frame) -> Result<()> {
         let (expected, actual) = (self.frame_size, (frame.width(), frame.height()));
         if actual == expected { Ok(()) } else { Err(Error::FrameSizeChanged { expected, actual }) }
     }
-}
-
-fn readings<'s>(frame: &Frame, detection: &Detection, patch: &'s TargetPatch) -> Readings<'s> {
-    let visibility = detection.target.visibility(frame.bounds());
-    Readings { patch, peak: detection.peak, color_contrast: detection.cue, visibility }
 }

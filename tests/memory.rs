@@ -35,7 +35,13 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
         });
         let held = at_start.bytes_allocated - at_start.bytes_deallocated;
         println!("{preset} holds {held} bytes");
-        if held > if preset == "default" { 4_000_000 } else { 1_000_000 } {
+        // The first with a box head also pays for the process's one copy of its weights.
+        let most = match preset {
+            "paper" => 1_000_000,
+            "fast" => 2_000_000,
+            _ => 4_000_000,
+        };
+        if held > most {
             faults.push(format!("{preset} holds {held} bytes"));
         }
 

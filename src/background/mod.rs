@@ -1,7 +1,8 @@
 //! The choice of the background that the filter learns to ignore.
 //!
-//! The candidates are the four boxes of the target's size above, below, left and right of its last
-//! position. Only the selected ones are ever transformed.
+//! The first candidates are the four boxes of the target's size above, below, left and right of its last
+//! position. Look-alikes in the search region follow: see [`Origin`]. Only the selected ones are ever
+//! transformed.
 //!
 //! ```
 //! use rcacf::Config;
@@ -25,7 +26,8 @@ pub trait BackgroundSelector: Send + Sync {
     /// Sets `selected[i]`, which starts as `false`, for each of the `candidates` to suppress.
     ///
     /// `provisional` is where the filter in hand puts the target. A patch wholly outside the frame
-    /// is no candidate, so there may be fewer than four, or none.
+    /// is no candidate, so there may be none. There are at most
+    /// [`MAX_CANDIDATES`](crate::limits::MAX_CANDIDATES).
     fn select(&self, candidates: &[Candidate], provisional: BoundingBox, selected: &mut [bool]);
 
     /// The data from which a built-in strategy is made again.
@@ -63,12 +65,29 @@ pub struct Candidate {
     pub bbox: BoundingBox,
     /// The strongest response of the filter in hand inside the patch.
     pub response: f32,
+    /// Why it is a candidate.
+    pub origin: Origin,
+}
+
+/// Why a patch is a [`Candidate`]. The `paper` preset has neighbours alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// It is above, below, left or right of the target.
+    #[default]
+    Neighbor,
+    /// The filter has its second peak there.
+    Rival,
+    /// Something like the target was seen there in an earlier frame.
+    Distractor,
+    /// The caller says that another object is there.
+    Other,
 }
 
 impl Candidate {
-    /// A candidate, for trying a selector by itself.
+    /// A neighbour, for trying a selector by itself.
     pub const fn new(bbox: BoundingBox, response: f32) -> Self {
-        Self { bbox, response }
+        Self { bbox, response, origin: Origin::Neighbor }
     }
 }
 

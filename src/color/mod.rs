@@ -14,13 +14,16 @@ use crate::parameters::{check, parameters};
 use crate::simd::*;
 use sample::{BINS, ColorSample};
 
+/// The share of the grid's side that the likelihood's window function leaves flat.
+const PLATEAU: f32 = 0.8;
+
 parameters! {
     struct Params {
         /// Against the filter's baseline peak. At 0 there is no colour cue.
-        weight: f32 = 1.4,
+        weight: f32 = 1.3,
         /// Colours say nothing of position within the box, so they may be learned faster than the
         /// filter.
-        learning_rate: f32 = 0.05,
+        learning_rate: f32 = 0.035,
         /// The share of the box's side that counts as target. Its rim often holds background.
         core: f32 = 0.8,
         /// What the ring adds to each side of the box, in mean sides.
@@ -44,7 +47,7 @@ pub(crate) struct ColorCue {
     pub params: Params,
     target_cells: Vector2<f32>,
     /// Takes the mean over a box of the target's size, less some of the mean over a larger one.
-    contrast: Spectrum,
+    pub contrast: Spectrum,
     /// The share of the pixels that has each colour, on the target and in a ring around it.
     pub target: Buffer,
     pub ring: Buffer,
@@ -64,12 +67,12 @@ pub(crate) struct Likelihood {
 
 impl Likelihood {
     pub fn new(fft: &Fft, cell_size: usize) -> Self {
-        let sample = ColorSample::new(fft.side(), cell_size);
+        let (sample, half) = (ColorSample::new(fft.side(), cell_size), fft.side() as f32 / 2.0);
         Self {
             by_color: Buffer::zeros(BINS),
             by_point: Buffer::zeros(sample.bins.len()),
             by_cell: Buffer::zeros(fft.side().pow(2)),
-            window: WindowFunction::new(fft.side(), |_| 1.0),
+            window: WindowFunction::plateau(fft.side(), PLATEAU * half, half),
             response: Spectrum::zeros(fft, 1),
             sample,
         }
@@ -122,16 +125,15 @@ impl ColorCue {
         likelihood
     }
 
-    /// Blends in the colours around a target that lies `offset` cells from the region's middle, at
-    /// least as fast as the filter's `rate`.
+    /// Blends in the colours around a target that lies `offset` cells from the region's middle.
     pub fn learn(
         &mut self,
         Likelihood { sample, .. }: &Likelihood,
         offset: Vector2<f32>,
         rate: f32,
     ) {
-        let (Params { core, ring, learning_rate, .. }, size) = (self.params, self.target_cells);
-        let (rate, whole) = (rate.max(learning_rate), sample.span(offset, size));
+        let (Params { core, ring, .. }, size) = (self.params, self.target_cells);
+        let whole = sample.span(offset, size);
         let surroundings = sample.span(offset, size.add_scalar(ring * size.mean()));
         sample.count(sample.span(offset, size * core), (0..0, 0..0), rate, &mut self.target);
         sample.count(surroundings, whole, rate, &mut self.ring);

@@ -1,4 +1,4 @@
-use crate::features::TargetPatch;
+use crate::features::{Sketch, SketchMatch, TargetPatch};
 use crate::parameters::parameters;
 use crate::simd::*;
 
@@ -14,6 +14,7 @@ parameters! {
         novel: (f32, f32) = (0.5, 0.7),
         /// The samples between two new views, so that one short event cannot fill the gallery.
         pause: u32 = 10,
+        sketch_rate: f32 = 0.04,
     }
 }
 
@@ -26,6 +27,9 @@ pub(crate) struct Gallery {
     pub views: [View; VIEWS],
     /// The samples since a view was last added.
     pub settled_for: u32,
+    /// The running mean of the sure patches' sketches, and the first one.
+    pub sketch: Sketch,
+    pub first_sketch: Sketch,
 }
 
 #[derive(Clone)]
@@ -35,46 +39,60 @@ pub(crate) struct View {
     pub idle_for: u32,
 }
 
-/// How much a target patch resembles the nearest view.
+/// How much a target patch resembles the gallery. A similarity is a normalised correlation: 1 for the
+/// same look, and about 0 for an unrelated one.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Similarity {
-    /// A normalised correlation: 1 for the same look, and about 0 for an unrelated one.
-    pub score: f32,
+pub(crate) struct Recognition {
+    /// With the nearest view.
+    pub similarity: f32,
     view: usize,
+    pub first_similarity: f32,
+    /// With the running sketch, and with the first.
+    pub sketches: [SketchMatch; 2],
 }
 
 impl Gallery {
     pub fn new(first: &TargetPatch) -> Self {
         let view = |_| View { signature: first.signature.clone(), idle_for: 0 };
-        Self { views: std::array::from_fn(view), settled_for: 0 }
+        Self {
+            views: std::array::from_fn(view),
+            settled_for: 0,
+            sketch: first.sketch,
+            first_sketch: first.sketch,
+        }
     }
 
-    pub fn compare(&self, patch: &TargetPatch) -> Similarity {
-        let similarity = |view: usize| Similarity {
-            score: dot(&self.views[view].signature, &patch.signature),
-            view,
-        };
+    pub fn compare(&self, patch: &TargetPatch) -> Recognition {
+        let similarities = self.views.each_ref().map(|view| dot(&view.signature, &patch.signature));
         // Ties go to the later view, so that one which may change is preferred to the first.
-        (1..VIEWS)
-            .map(similarity)
-            .fold(similarity(0), |best, next| if next.score >= best.score { next } else { best })
+        let view =
+            (0..VIEWS).max_by(|&a, &b| similarities[a].total_cmp(&similarities[b])).unwrap_or(0);
+        Recognition {
+            similarity: similarities[view],
+            view,
+            first_similarity: similarities[0],
+            sketches: [&self.sketch, &self.first_sketch]
+                .map(|sketch| sketch.compare(&patch.sketch)),
+        }
     }
 
-    pub fn learn(&mut self, params: &Params, patch: &TargetPatch, similarity: Similarity) {
-        if similarity.score < params.familiar {
+    pub fn learn(&mut self, params: &Params, patch: &TargetPatch, known: &Recognition) {
+        self.sketch.0 =
+            self.sketch.0.lerp(&patch.sketch.0, params.sketch_rate).add_scalar(DENORMAL_GUARD);
+        if known.similarity < params.familiar {
             return;
         }
         self.settled_for = self.settled_for.saturating_add(1);
         for view in &mut self.views {
             view.idle_for = view.idle_for.saturating_add(1);
         }
-        let nearest = &mut self.views[similarity.view];
+        let nearest = &mut self.views[known.view];
         nearest.idle_for = 0;
-        if similarity.view > 0 {
+        if known.view > 0 {
             blend(&mut nearest.signature, &patch.signature, params.rate);
             normalize(&mut nearest.signature);
         }
-        if (params.novel.0..params.novel.1).contains(&similarity.score)
+        if (params.novel.0..params.novel.1).contains(&known.similarity)
             && self.settled_for >= params.pause
         {
             self.add(patch);
@@ -99,7 +117,7 @@ mod tests {
 
     fn show(gallery: &mut Gallery, patch: &TargetPatch, times: usize) {
         for _ in 0..times {
-            gallery.learn(&Params::default(), patch, gallery.compare(patch));
+            gallery.learn(&Params::default(), patch, &gallery.compare(patch));
         }
     }
 
@@ -107,9 +125,9 @@ mod tests {
     fn a_stranger_is_never_learned() {
         let (first, stranger) = (patch_of(1, &TARGET), patch_of(2, &TARGET));
         let mut gallery = Gallery::new(&first);
-        let before = gallery.compare(&stranger).score;
+        let before = gallery.compare(&stranger).similarity;
         show(&mut gallery, &stranger, 100);
-        assert!(before < 0.3 && gallery.compare(&stranger).score == before);
+        assert!(before < 0.3 && gallery.compare(&stranger).similarity == before);
     }
 
     #[test]
@@ -118,9 +136,12 @@ mod tests {
             patch_of(1, &TARGET.moved_to(TARGET.center + Vector2::x() * f32::from(step)))
         };
         let mut gallery = Gallery::new(&view(0));
-        assert!(gallery.compare(&view(20)).score < 0.3);
+        assert!(gallery.compare(&view(20)).similarity < 0.3);
         (1..=20).for_each(|step| show(&mut gallery, &view(step), 20));
-        assert!(gallery.compare(&view(20)).score > 0.8 && gallery.compare(&view(0)).score > 0.99);
+        assert!(
+            gallery.compare(&view(20)).similarity > 0.8
+                && gallery.compare(&view(0)).similarity > 0.99
+        );
     }
 
     #[test]
@@ -131,7 +152,8 @@ mod tests {
             gallery.add(patch);
             show(&mut gallery, patch, 1);
         }
-        let known = Vec::from_iter(patches.iter().map(|patch| gallery.compare(patch).score > 0.9));
+        let known =
+            Vec::from_iter(patches.iter().map(|patch| gallery.compare(patch).similarity > 0.9));
         assert_eq!(known, Vec::from_iter((0..=VIEWS).map(|index| index != 1)));
     }
 }

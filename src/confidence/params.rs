@@ -1,48 +1,59 @@
-use super::gallery;
+use super::{gallery, rule};
 use crate::parameters::parameters;
 
 parameters! {
     struct Params {
         gallery: gallery::Params = gallery::Params::default(),
+        rule: rule::Params = rule::Params::default(),
         /// The share of the box that must be in the frame for the gallery to learn. Past the frame's
         /// edge a patch shows smears, by which nothing should be recognised.
         wholly_visible: f32 = 0.9,
-        /// The weight of colour contrast against similarity, and the contrast assumed with no cue.
-        color_weight: f32 = 0.8,
-        neutral_contrast: f32 = 0.2,
-        /// How fast recognition rises and falls. It falls slowly, so that one blurred frame is no loss.
-        recognition_rates: (f32, f32) = (0.5, 0.2),
+        /// How fast the cues' recent means follow, and their usual values.
+        recent_rate: f32 = 0.3,
+        usual_rate: f32 = 0.02,
+        /// How fast the cues' late values follow, and the most that they fall in a frame.
+        lately_rates: (f32, f32) = (0.2, 0.02),
+        /// The confidence is at most 1 less this many times a sudden drop in similarity.
+        hiding: f32 = 0.9,
+        /// From this drop on, each unit of it also costs these log-odds.
+        shock: (f32, f32) = (0.35, 8.0),
+        /// The gallery learns only while the drop is less than this, or it would learn an occluder.
+        clear: f32 = 0.2,
+        /// A target that was gone has these log-odds at least if it is this like the first view,
+        /// whatever has become of the light.
+        unmistakable: f32 = 0.6,
+        unmistakable_log_odds: f32 = 2.0,
         /// How fast the baseline follows, once it rests on enough frames.
         baseline_rate: f32 = 0.06,
         /// A new filter fits its own patch too well: later frames reach about this share of its peak.
         first_peak_share: f32 = 0.6,
         first_similarity: f32 = 0.6,
-        /// Presence is this share of the relative peak, or the similarity less this margin.
-        presence_peak_weight: f32 = 0.7,
-        presence_margin: f32 = 0.1,
-        /// Continuity with no peak and no drop, then what each adds, and the relative peak's cap.
-        continuity_base: f32 = 0.58,
-        continuity_peak_weight: f32 = 0.3,
-        continuity_drop_weight: f32 = 0.9,
-        continuity_peak_cap: f32 = 1.2,
-        /// A drop in similarity is measured against at least this.
-        least_drop_scale: f32 = 0.85,
+        /// The confidence under which the box head is asked more often.
+        doubtful: f32 = 0.4,
+        /// What the relative peak adds to recognition, and the sum from which a place is promising.
+        promise: (f32, f32) = (0.5, 0.6),
+        /// A box is learned from not at all up to the first confidence, and in full from the second.
+        learning: (f32, f32) = (0.0, 0.45),
         /// After this many lost frames, the target has to be proved before it counts as found.
         gone_after: u32 = 3,
         /// The confidence in a box that is not yet proved.
         unproved: f32 = 0.2,
-        /// The least recognition that proves a return, outright and as a share of the baseline.
-        return_recognition: (f32, f32) = (0.4, 0.5),
-        /// The least similarity that does, as a share of the baseline.
-        return_similarity: f32 = 0.45,
-        /// The frames for which the search goes on after a find, which may be of a look-alike.
-        probation: u32 = 30,
-        /// The least recognition of a place that a search found, outright and as a share of the
-        /// baseline. It is high, since some of a frame's many places are bound to look a little right.
-        find_recognition: (f32, f32) = (0.5, 0.55),
-        /// How far such a place must lead the box.
-        find_lead: f32 = 0.15,
-        /// What its relative peak adds to its recognition, and the relative peak that adds nothing.
-        find_peak_bonus: (f32, f32) = (0.3, 0.6),
+        /// The confidence in a box that was moved to where the target has lately been seen.
+        reopened: f32 = 0.4,
+        /// The similarity that shows a find to be no look-alike: at least, and over the look-alikes' own.
+        /// It falls by the last in each frame, since the target goes on changing.
+        telling: [f32; 3] = [0.72, 0.2, 0.0005],
+        most_telling: f32 = 0.8,
+        /// The most confidence in a find until then.
+        untold: f32 = 0.45,
+        /// The share of a box that another object must cover to be taken for an occluder.
+        covered: f32 = 0.6,
+        /// Proof is a sum of log-odds. This share of it lasts from one frame to the next.
+        proof_memory: f32 = 0.8,
+        /// What is added to a frame's log-odds, in the box and at a search's find.
+        proof_bias: (f32, f32) = (1.3, 1.6),
+        /// The proof that is needed: at least, for each unit of the logarithms of the distance in sides
+        /// and of the frames gone, for ambiguity, and for ambiguity times the speed that it took.
+        needed_proof: [f32; 5] = [0.5, 1.0, 0.4, 1.5, 3.0],
     }
 }

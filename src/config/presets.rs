@@ -48,6 +48,9 @@ impl Config {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
         config.refine.gradients = Hog::light();
+        let outline = &mut config.refine.outline;
+        (outline.period, outline.doubtful_period, outline.rigid_period) = (3.0, 3.0, 14.0);
+        (config.redetect.sweeps, config.redetect.survey_period) = (1, 12);
         config.with_features(Stack::new(Hog::light(), Color::with_cell_size(2)))
     }
 
@@ -64,11 +67,18 @@ impl Config {
             support_constraint: false,
             ..config.dcf
         };
-        config.refine.is_grey = true;
+        (config.refine.is_grey, config.refine.focus) = (true, (0.8, 1.3));
+        (config.motion.prior.0, config.motion.crossing_frames, config.motion.doubtful_gain) =
+            (0.0, 0, 1.0);
+        (config.refine.sure, config.refine.template_rate, config.confidence.needed_proof[2]) =
+            (0.7, 0.012, 0.0);
+        config.confidence.learning = (0.0, 0.25);
         config
             .with_features(Intensity::default())
             .with_color_weight(0.0)
             .with_momentum(0.0)
+            .with_camera_motion(false)
+            .with_box_head(false)
             .with_size_following(false)
             .with_angle_following(false)
             .with_redetection(false)

@@ -73,13 +73,18 @@ settings! {
     with_background_weight, background_weight: f32 = dcf.background_weight;
     /// Sets the colour cue's weight against the filter's usual peak, from 0, which is off, to 10.
     with_color_weight, color_weight: f32 = color.weight;
-    /// Sets the share of a brisk move that is expected to carry on into the next frame, from 0 to 1.
-    /// More suits a panning camera, and less a target that darts about.
+    /// Sets the share of the target's own velocity that is expected to carry on into the next frame,
+    /// from 0 to 1. Less suits a target that darts about.
     with_momentum, momentum: f32 = motion.momentum;
+    /// Sets whether the camera's motion is measured, to tell where the target will be.
+    with_camera_motion, camera_motion: bool = motion.follows_camera;
     /// Sets whether the filter is confined to the target's extent.
     with_support_constraint, support_constraint: bool = dcf.support_constraint;
     /// Sets whether the box follows the target's width and height.
     with_size_following, size_following: bool = refine.follows_size;
+    /// Sets whether a small network ties the box to the target's outline, if the size is followed.
+    /// Without it nothing fitted is used, and the confidence comes from a simple rule.
+    with_box_head, box_head: bool = refine.has_head;
     /// Sets whether the search region turns with the target. `bbox` is upright either way.
     with_angle_following, angle_following: bool = refine.follows_angle;
     /// Sets whether the whole frame is searched while the target is lost.

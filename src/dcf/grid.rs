@@ -1,4 +1,4 @@
-use nalgebra::{Point2, Rotation2, Vector2};
+use nalgebra::{Point2, Vector2};
 
 use super::{Params, RegionShape};
 use crate::{BoundingBox, RotatedBox};
@@ -42,8 +42,7 @@ impl Grid {
 
     /// The cells from the middle of `target` to `point`.
     pub fn offset(&self, target: &RotatedBox, point: Point2<f32>) -> Vector2<f32> {
-        let pixels = Rotation2::new(-target.angle) * (point - target.center);
-        pixels.component_div(&target.size).component_mul(&self.target_cells)
+        target.offset_of(point).component_mul(&self.target_cells)
     }
 
     /// The cells under a box of the target's size, `offset` cells from the middle.

@@ -26,8 +26,9 @@ pub(crate) use solver::Solution;
 
 use crate::fft::{Fft, Spectrum, WindowFunction};
 use crate::sampling::Effort;
-use crate::simd::Buffer;
-use crate::{Frame, Result, RotatedBox};
+use crate::simd::{Buffer, ramp};
+use crate::{BoundingBox, Frame, Result, RotatedBox};
+use response::{Bump, Peak};
 use solver::{Penalties, Solver};
 use statistics::Statistics;
 
@@ -40,7 +41,6 @@ pub(crate) struct Dcf {
     window: WindowFunction,
     /// Flat but for its rim, since a search has no favoured place.
     tile_window: WindowFunction,
-    cuts: Option<[WindowFunction; 4]>,
     solver: Solver,
     pub statistics: Statistics,
     /// B, the running power of the selected background patch.
@@ -58,16 +58,29 @@ pub(crate) struct Provisional<'s, 'r> {
     target: RotatedBox,
     /// From the last position, in cells.
     motion: Vector2<f32>,
+    /// Where the second peak is, and its share of the first, had the window function not lowered it.
+    pub rival: (Point2<f32>, f32),
 }
 
-/// Another stage's response over the search region, to be added to the filter's.
+/// What the other stages know of the target's place.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cues<'a> {
+    /// A response over the search region, and its weight.
+    pub color: Option<(&'a Spectrum, f32)>,
+    pub prior: Option<Prior>,
+    /// The centre of a box in which the target is not sought.
+    pub avoided: Option<Point2<f32>>,
+}
+
+/// A Gaussian that is added to the response, whose `width` is its σ in target sides.
 #[derive(Clone, Copy)]
-pub(crate) struct Cue<'a> {
-    pub spectrum: &'a Spectrum,
-    pub weight: f32,
+pub(crate) struct Prior {
+    pub center: Point2<f32>,
+    pub height: f32,
+    pub width: f32,
 }
 
-/// Where a filter and a cue together put the target, and how strongly.
+/// Where a filter and the cues together put the target, and how strongly.
 #[derive(Clone, Copy)]
 pub(crate) struct Detection {
     pub target: RotatedBox,
@@ -75,8 +88,8 @@ pub(crate) struct Detection {
     pub score: f32,
     /// The filter's part of it.
     pub peak: f32,
-    /// The cue's own response there.
-    pub cue: Option<f32>,
+    /// The colour cue's own response there.
+    pub color: Option<f32>,
 }
 
 /// What the filter learns from a frame.
@@ -98,7 +111,9 @@ impl Dcf {
         let mut solver = Solver::new(fft, params.label_width * grid.target_side());
         if params.support_constraint {
             let mask = WindowFunction::new(grid.side, |cell| {
-                WindowFunction::coverage(cell, grid.target_cells)
+                let radius = 2.0 * cell.component_div(&grid.target_cells).norm();
+                WindowFunction::coverage(cell, grid.target_cells * params.support)
+                    * (1.0 - params.rounding * ramp(radius, params.rounded))
             });
             solver = solver.confined_to(mask, &params.admm_penalties);
         }
@@ -106,7 +121,6 @@ impl Dcf {
         Self {
             window: WindowFunction::plateau(grid.side, 0.0, half),
             tile_window: WindowFunction::plateau(grid.side, params.tile_plateau * half, half),
-            cuts: background::cuts(&params, &grid),
             solver,
             statistics: Statistics::zeros(fft, channels, params.anchor_weight),
             background: Buffer::zeros(fft.bins() * channels),
@@ -145,22 +159,37 @@ impl Dcf {
     pub fn locate<'s, 'r>(
         &self,
         frame: &Frame,
-        (last, expected): (&RotatedBox, Point2<f32>),
+        (last, expected): (&RotatedBox, RotatedBox),
         looks: usize,
         fft: &mut Fft,
         (region, response): (&'s mut SearchRegion, &'r mut Response),
     ) -> Result<Provisional<'s, 'r>> {
-        let mut target = last.moved_to(expected).touching(frame.bounds());
+        let (mut target, mut peak) = (expected.touching(frame.bounds()), Peak::default());
         for _ in 0..looks {
             let region = self.sample(frame, target, fft, region)?;
             response.correlate(&self.filter, &region.spectrum);
-            let offset = response.peak(fft, self.solver.is_sharp(), None).offset;
-            target = region.target_at(offset);
-            if offset.norm() < self.params.long_move * self.grid.target_side() {
+            peak = response.peak(fft, self.solver.is_sharp(), None);
+            target = region.target_at(peak.offset);
+            if peak.offset.norm() < self.params.long_move * self.grid.target_side() {
                 break;
             }
         }
-        Ok(Provisional { region, response, target, motion: self.grid.offset(last, target.center) })
+        let rival = response.rival(BoundingBox::from_center(
+            peak.offset,
+            self.grid.target_cells * self.params.peak_extent,
+        ));
+        let strength = self.unwindowed(rival) / self.unwindowed(peak).max(f32::EPSILON);
+        let (motion, rival) = (
+            self.grid.offset(last, target.center),
+            (region.target_at(rival.offset).center, strength),
+        );
+        Ok(Provisional { region, response, target, motion, rival })
+    }
+
+    /// How high a peak would be in the middle of the search region.
+    fn unwindowed(&self, Peak { offset, height }: Peak) -> f32 {
+        let weight = offset.map(|cells| WindowFunction::bell(cells, self.grid.side as f32 / 2.0));
+        height / weight.product().max(self.params.least_window)
     }
 
     /// Step 7: the restored filter, solved with the anchor and the selected background.
@@ -181,30 +210,38 @@ impl Dcf {
         Ok(solution)
     }
 
-    /// Step 8: the peak of `filter`'s response and `cue`, other than on `avoided`.
+    /// Step 8: the peak of `filter`'s response and the cues.
     pub fn detect(
         &self,
         (filter, region): (&Spectrum, &SearchRegion),
-        cue: Option<Cue>,
-        avoided: Option<Point2<f32>>,
+        cues: Cues,
         fft: &mut Fft,
         response: &mut Response,
     ) -> Detection {
         response.correlate(filter, &region.spectrum);
-        if let Some(cue) = cue {
-            response.add(cue.spectrum, cue.weight);
+        if let Some((spectrum, weight)) = cues.color {
+            response.add(spectrum, weight);
         }
-        let avoided = avoided.map(|center| self.grid.area(region.offset_of(center)));
-        let joint = response.peak(fft, self.solver.is_sharp(), avoided);
-        let value = cue.map(|cue| cue.spectrum.derivatives(fft, joint.offset).0);
-        let peak = joint.height - cue.zip(value).map_or(0.0, |(cue, value)| cue.weight * value);
-        Detection { target: region.target_at(joint.offset), score: joint.height, peak, cue: value }
+        let prior = cues.prior.map(|Prior { center, height, width }| Bump {
+            offset: region.offset_of(center),
+            height,
+            width: width * self.grid.target_side(),
+        });
+        if let Some(prior) = prior {
+            response.add_bump(fft, prior);
+        }
+        let avoided = cues.avoided.map(|center| self.grid.area(region.offset_of(center)));
+        let Peak { offset, height: score } = response.peak(fft, self.solver.is_sharp(), avoided);
+        let color = cues.color.map(|(spectrum, _)| spectrum.derivatives(fft, offset).0);
+        let by_color = cues.color.zip(color).map_or(0.0, |((_, weight), value)| weight * value);
+        let peak = score - by_color - prior.map_or(0.0, |prior| prior.at(offset));
+        Detection { target: region.target_at(offset), score, peak, color }
     }
 
-    /// `last`, unless the filter can tell `detected` from it.
-    pub fn beyond_bias(&self, last: RotatedBox, detected: RotatedBox) -> RotatedBox {
-        let is_short = self.grid.offset(&last, detected.center).norm() < self.params.short_move;
-        if is_short { last } else { detected }
+    /// `detected`, at the `last` centre unless the filter can tell the two apart.
+    pub fn beyond_bias(&self, last: Point2<f32>, detected: RotatedBox) -> RotatedBox {
+        let is_short = self.grid.offset(&detected, last).norm() < self.params.short_move;
+        if is_short { detected.moved_to(last) } else { detected }
     }
 
     /// Takes the first frame's region as the anchor. The filter is yet to be solved.
@@ -214,7 +251,8 @@ impl Dcf {
         response: &'r Response,
     ) -> Provisional<'s, 'r> {
         self.statistics.start(&region.spectrum, self.params.first_noise);
-        Provisional { region, response, target: region.middle, motion: Vector2::zeros() }
+        let (target, motion) = (region.middle, Vector2::zeros());
+        Provisional { region, response, target, motion, rival: (target.center, 0.0) }
     }
 
     /// Keeps a filter and the background that it was solved with, in exchange for the old buffers.
@@ -224,10 +262,31 @@ impl Dcf {
         self.is_solved = true;
     }
 
-    /// Blends in a sample whose target turned out to be `offset` cells from the middle.
-    pub fn learn(&mut self, sample: TrainingSample, offset: Vector2<f32>, fft: &mut Fft) {
+    /// Blends in a sample whose target turned out to be at `center`, at `pace` times the usual rate, and
+    /// faster as the target has the `freedom` to change. The box has slid by `slide` sides over it.
+    pub fn learn(
+        &mut self,
+        sample: TrainingSample,
+        center: Point2<f32>,
+        (pace, freedom): (f32, f32),
+        slide: Vector2<f32>,
+        fft: &mut Fft,
+    ) {
         self.keep(sample.solution, sample.background);
-        self.statistics.learn(fft, &sample.region.spectrum, offset, self.params.learning_rate);
+        if slide != Vector2::zeros() {
+            self.shift(
+                -slide.component_mul(&self.grid.target_cells) * self.params.slide_share,
+                fft,
+            );
+        }
+        let rate =
+            (self.params.learning_rate * pace * (1.0 + self.params.reshaping * freedom)).min(1.0);
+        self.statistics.learn(fft, &sample.region.spectrum, sample.region.offset_of(center), rate);
+    }
+
+    fn shift(&mut self, cells: Vector2<f32>, fft: &mut Fft) {
+        self.statistics.shift(fft, cells);
+        self.filter.shift(fft, cells);
     }
 
     /// Blends in a region whose middle is said to be the target, and returns the rate that it took.
@@ -244,8 +303,7 @@ impl Dcf {
         let (known_rate, mut rate) = self.params.correction_rates;
         if is_in_box && peak.height > self.params.known_peak * baseline_peak {
             // Otherwise the next update would go back to where the model has the target's middle.
-            self.statistics.shift(fft, peak.offset);
-            self.filter.shift(fft, peak.offset);
+            self.shift(peak.offset, fft);
             rate = known_rate;
         }
         self.statistics.learn(fft, &region.spectrum, Vector2::zeros(), rate);

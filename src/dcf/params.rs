@@ -24,7 +24,11 @@ parameters! {
         tile_plateau: f32 = 0.75,
         /// The label's σ over the target's side.
         label_width: f32 = 0.075,
-        learning_rate: f32 = 0.015,
+        learning_rate: f32 = 0.016,
+        /// How many times that rate is added for a target that changes its shape freely.
+        reshaping: f32 = 2.6,
+        /// The share of the box's slide over the target that the model goes along with at once.
+        slide_share: f32 = 0.33,
         /// a, the weight of the first frame's patch.
         anchor_weight: f32 = 0.25,
         /// The share of the first patch's power that is taken for noise, until some is measured.
@@ -38,13 +42,24 @@ parameters! {
         background_reach: f32 = 1.2,
         /// The share of a candidate's side in which its response is read, clear of the target's peak.
         candidate_interior: f32 = 0.7,
+        /// The share of the target's peak from which a rival is a candidate.
+        least_rival: f32 = 0.3,
         /// Whether the filter is confined to the target's box, as BACF's is.
         support_constraint: bool = true,
+        /// The share of the box's sides that it is confined to. The rim often holds background.
+        support: f32 = 0.9,
+        /// The corners hold more of it. They lose this much weight, between these halves of a side.
+        rounding: f32 = 0.5,
+        rounded: (f32, f32) = (0.5, 1.3),
         /// ρ for each of ADMM's steps, where the features' power is 1. A third tracks no better.
-        admm_penalties: [f32; 2] = [0.06, 1.0],
+        admm_penalties: [f32; 2] = [0.06, 1.6],
         /// The window function hides what is far from the middle, so a move of more than this many
         /// target sides earns a second look.
         long_move: f32 = 0.5,
+        /// The target sizes that its own peak covers. A rival lies outside them.
+        peak_extent: f32 = 1.2,
+        /// Where the window function is lower than this, a peak is mostly noise, and is raised no more.
+        least_window: f32 = 0.4,
         /// A move of fewer cells than this is within the filter's own bias, and counts as none.
         short_move: f32 = 0.08,
         /// The learning rates for a corrected box whose content the filter knows, and does not know.

@@ -15,7 +15,7 @@ pub(crate) struct SearchRegion {
     /// Where the target would be if it were in the middle.
     pub(super) middle: RotatedBox,
     pub(super) features: FeatureMap,
-    pub(super) spectrum: Spectrum,
+    pub spectrum: Spectrum,
 }
 
 impl SearchRegion {

@@ -29,10 +29,24 @@ struct Lattice {
 }
 
 /// The top of a response.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Peak {
     pub offset: Vector2<f32>,
     pub height: f32,
+}
+
+/// A Gaussian, whose `width` is its σ.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bump {
+    pub offset: Vector2<f32>,
+    pub height: f32,
+    pub width: f32,
+}
+
+impl Bump {
+    pub fn at(&self, offset: Vector2<f32>) -> f32 {
+        self.height * (-((offset - self.offset) / self.width).norm_squared() / 2.0).exp()
+    }
 }
 
 impl Response {
@@ -65,11 +79,16 @@ impl Response {
 
     /// Adds another cue's response, given as a spectrum.
     pub fn add(&mut self, cue: &Spectrum, weight: f32) {
-        vectorized!(simd => {
-            for (sum, cue) in self.spectrum.blocks_mut().iter_mut().zip(cue.blocks()) {
-                sum.store(cue.load(simd).scaled_plus(splat(simd, weight), sum.load(simd)));
-            }
-        })
+        self.spectrum.add(cue, weight);
+    }
+
+    /// One outside the grid would wrap around into it, and is left out.
+    pub fn add_bump(&mut self, fft: &mut Fft, Bump { offset, height, width }: Bump) {
+        if offset.amax() < fft.side() as f32 / 2.0 {
+            self.shifted.set_gaussian(fft, width);
+            self.shifted.shift(fft, offset);
+            self.spectrum.add(&self.shifted, height);
+        }
     }
 
     /// The highest point that is not within `avoided`. A sharp one is sought between the cells too.
@@ -91,6 +110,19 @@ impl Response {
             }
         }
         self.climb(fft, peak)
+    }
+
+    /// The highest of the [`values`](Self::values) outside `area`.
+    pub fn rival(&mut self, area: BoundingBox) -> Peak {
+        let [Lattice { origin, values }, Lattice { values: others, .. }] = &mut self.lattices;
+        let side = values.len().isqrt();
+        others.copy_from_slice(values);
+        rows_within(area, *origin, side).for_each(|row| others[row].fill(0.0));
+        let (index, height) = highest(others);
+        Peak {
+            offset: Vector2::new(index % side, index / side).cast().add_scalar(-*origin),
+            height,
+        }
     }
 
     /// The highest of the [`values`](Self::values) within `area`.

@@ -101,24 +101,3 @@ impl FeatureMap {
         Ok(())
     }
 }
-
-/// Sums are taken about the first value, so that a large mean does not swamp a small variance.
-fn mean_and_variance(grid: &[f32]) -> (f32, f32) {
-    let pivot = grid[0];
-    let (sum, squares) = vectorized!(simd => {
-        let [mut sums, mut squares] = [[splat(simd, 0.0); 4]; 2];
-        for run in grid.as_chunks::<{ 4 * LANES }>().0 {
-            for part in 0..4 {
-                let value = load(simd, run, part * LANES) - pivot;
-                sums[part] += value;
-                squares[part] = value.mul_add(value, squares[part]);
-            }
-        }
-        (
-            ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum(),
-            ((squares[0] + squares[1]) + (squares[2] + squares[3])).reduce_sum(),
-        )
-    });
-    let mean = sum / grid.len() as f32;
-    (pivot + mean, (squares / grid.len() as f32 - mean * mean).abs())
-}

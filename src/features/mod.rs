@@ -13,6 +13,7 @@ mod hog;
 mod intensity;
 mod map;
 mod recipe;
+mod sketch;
 mod stack;
 mod target_patch;
 #[cfg(test)]
@@ -29,6 +30,7 @@ pub use hog::Hog;
 pub use intensity::Intensity;
 pub(crate) use map::FeatureMap;
 pub(crate) use recipe::Recipe;
+pub(crate) use sketch::{Sketch, SketchMatch};
 pub use stack::Stack;
 pub(crate) use target_patch::TargetPatch;
 

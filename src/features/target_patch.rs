@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::Vector2;
 
-use super::{Color, FeatureExtractor, FeatureMap, Hog, Stack};
+use super::{Color, FeatureExtractor, FeatureMap, Hog, Sketch, Stack};
 use crate::fft::WindowFunction;
 use crate::sampling::Effort;
 use crate::simd::*;
@@ -19,6 +19,7 @@ pub(crate) struct TargetPatch {
     pub values: Buffer,
     /// The values on the target alone, of length 1, so that a dot product is a correlation.
     pub signature: Buffer,
+    pub sketch: Sketch,
     /// The weight of each cell in the signature.
     core: WindowFunction,
 }
@@ -36,7 +37,13 @@ impl TargetPatch {
         let extractor = Stack::new(Color::with_cell_size(gradients.cell_size()), gradients);
         let features = FeatureMap::new(Arc::new(extractor), Self::SIDE)?;
         let values = Buffer::zeros(features.channel_count() * Self::CELLS);
-        Ok(Self { features, signature: values.clone(), values, core: Self::window(Self::CORE) })
+        Ok(Self {
+            features,
+            signature: values.clone(),
+            values,
+            sketch: Sketch::BLANK,
+            core: Self::window(Self::CORE),
+        })
     }
 
     /// Weights that begin to fall and that end at these halves of the target's side.
@@ -68,6 +75,7 @@ impl TargetPatch {
             })
         }
         normalize(&mut self.signature);
+        self.sketch = Sketch::of(self.features.channels().map(|(grid, _)| grid));
         Ok(self)
     }
 }

@@ -1,4 +1,4 @@
-use std::f32::consts::TAU;
+use std::f32::consts::{LOG2_E, PI, TAU};
 use std::slice::{ChunksExact, ChunksExactMut};
 
 use nalgebra::{Matrix2, Vector2};
@@ -65,6 +65,15 @@ impl Spectrum {
         self.multiply(fft.shift_factors(cells));
     }
 
+    /// Adds `weight` times `other`.
+    pub fn add(&mut self, other: &Self, weight: f32) {
+        vectorized!(simd => {
+            for (sum, bins) in self.blocks.iter_mut().zip(&other.blocks) {
+                sum.store(bins.load(simd).scaled_plus(splat(simd, weight), sum.load(simd)));
+            }
+        })
+    }
+
     /// Multiplies every channel by one factor for each bin.
     pub fn multiply(&mut self, factors: &[ComplexLanes]) {
         vectorized!(simd => {
@@ -102,6 +111,22 @@ impl Spectrum {
             -gain * TAU * Vector2::new(x, y),
             -gain * TAU * TAU * Matrix2::new(xx, xy, xy, yy),
         )
+    }
+
+    /// Makes the first channel that of a Gaussian of height 1 at the origin. `width` is its σ in cells.
+    pub fn set_gaussian(&mut self, fft: &Fft, width: f32) {
+        /// Keeps the tails from becoming denormal.
+        const LEAST_POWER: f32 = -25.0;
+        let gain = TAU * width * width / (2.0 * fft.bins() as f32).sqrt();
+        let steepness = -2.0 * (PI * width).powi(2) * LOG2_E;
+        vectorized!(simd => {
+            for (block, slot) in self.blocks.iter_mut().enumerate() {
+                let fx = load(simd, &fft.frequencies[0], block * LANES);
+                let fy = load(simd, &fft.frequencies[1], block * LANES);
+                let re = exp2((fx.mul_add(fx, fy * fy) * steepness).max(LEAST_POWER)) * gain;
+                slot.store(Complex { re, im: splat(simd, 0.0) });
+            }
+        })
     }
 
     /// Adds `weight` times the power of each bin to `sums`.

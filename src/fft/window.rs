@@ -19,12 +19,7 @@ impl WindowFunction {
         let weights = Buffer::from_fn(width * height, |cell| {
             weight(Vector2::new(offset(cell % width, width), offset(cell / width, height)))
         });
-        let used = |column: &usize| weights[*column..].iter().step_by(width).any(|&w| w != 0.0);
-        let first = (0..width).find(used).unwrap_or(0);
-        let span =
-            (0..width).rfind(used).map_or(0, |last| last + 1 - first).next_multiple_of(LANES);
-        let start = first.min(width - span);
-        Self { weights, columns: start..start + span }
+        Self { columns: used_columns(&weights, width), weights }
     }
 
     pub fn new(side: usize, weight: impl Fn(Vector2<f32>) -> f32) -> Self {
@@ -38,6 +33,12 @@ impl WindowFunction {
         })
     }
 
+    /// Gives a square grid new weights.
+    pub fn refill(&mut self, fill: impl FnOnce(&mut [f32])) {
+        fill(&mut self.weights);
+        self.columns = used_columns(&self.weights, self.weights.len().isqrt());
+    }
+
     /// 1 at zero, falling smoothly to 0 at `reach`.
     pub fn bell(offset: f32, reach: f32) -> f32 {
         let fall = (offset / reach).abs();
@@ -46,7 +47,12 @@ impl WindowFunction {
 
     /// The share of the cell at `offset` that lies inside a centred box of `size` cells.
     pub fn coverage(offset: Vector2<f32>, size: Vector2<f32>) -> f32 {
-        offset.zip_map(&size, |at, side| (side / 2.0 + 0.5 - at.abs()).clamp(0.0, 1.0)).product()
+        offset.zip_map(&size, Self::overlap).product()
+    }
+
+    /// The same along one axis.
+    pub fn overlap(offset: f32, side: f32) -> f32 {
+        (side / 2.0 + 0.5 - offset.abs()).clamp(0.0, 1.0)
     }
 
     #[inline]
@@ -62,4 +68,12 @@ impl WindowFunction {
     pub(super) fn strips(&self) -> StepBy<Range<usize>> {
         self.columns().step_by(LANES)
     }
+}
+
+fn used_columns(weights: &[f32], width: usize) -> Range<usize> {
+    let used = |column: &usize| weights[*column..].iter().step_by(width).any(|&w| w != 0.0);
+    let first = (0..width).find(used).unwrap_or(0);
+    let span = (0..width).rfind(used).map_or(0, |last| last + 1 - first).next_multiple_of(LANES);
+    let start = first.min(width - span);
+    start..start + span
 }

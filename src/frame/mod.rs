@@ -61,12 +61,14 @@ pub(crate) enum Pixels<'a> {
         black: f32,
         white: f32,
     },
-    /// `chroma_step` is the distance between two samples of `u`, or of `v`.
-    Yuv420 {
+    /// `steps` are the distances between two samples of `y`, and of `u` or `v`. Chroma has half the
+    /// width, and this share of the height.
+    Yuv {
         y: Plane<'a>,
         u: Plane<'a>,
         v: Plane<'a>,
-        chroma_step: usize,
+        steps: (usize, usize),
+        chroma_height: f32,
     },
 }
 
@@ -151,7 +153,11 @@ impl<'a> Frame<'a> {
         let y = y.cut(columns, rows)?;
         let u = uv.cut(2 * columns.div_ceil(2), rows.div_ceil(2))?;
         let v = Plane::new(&u.values[1..], u.stride);
-        Ok(Self { width, height, pixels: Pixels::Yuv420 { y, u, v, chroma_step: 2 } })
+        Ok(Self {
+            width,
+            height,
+            pixels: Pixels::Yuv { y, u, v, steps: (1, 2), chroma_height: 0.5 },
+        })
     }
 
     /// An I420 frame in one buffer without padding: luma, then U, then V.
@@ -176,7 +182,36 @@ impl<'a> Frame<'a> {
         let y = y.cut(columns, rows)?;
         let u = u.cut(columns.div_ceil(2), rows.div_ceil(2))?;
         let v = v.cut(columns.div_ceil(2), rows.div_ceil(2))?;
-        Ok(Self { width, height, pixels: Pixels::Yuv420 { y, u, v, chroma_step: 1 } })
+        Ok(Self {
+            width,
+            height,
+            pixels: Pixels::Yuv { y, u, v, steps: (1, 1), chroma_height: 0.5 },
+        })
+    }
+
+    /// A YUYV (YUY2) frame, as webcams give: four bytes for each pair of pixels, in rows that start
+    /// `stride` bytes apart. Without padding, that is twice the width, rounded up to a multiple of 4.
+    ///
+    /// Colours are those of [`nv12`](Self::nv12).
+    pub fn yuyv(bytes: &'a [u8], width: u32, height: u32, stride: usize) -> Result<Self> {
+        Self::packed_yuv(Plane::new(bytes, stride), width, height, [0, 1, 3])
+    }
+
+    /// Like [`yuyv`](Self::yuyv), with the bytes in the order U, Y, V, Y.
+    pub fn uyvy(bytes: &'a [u8], width: u32, height: u32, stride: usize) -> Result<Self> {
+        Self::packed_yuv(Plane::new(bytes, stride), width, height, [1, 0, 2])
+    }
+
+    /// `firsts` are where the first Y, U and V are.
+    fn packed_yuv(plane: Plane<'a>, width: u32, height: u32, firsts: [usize; 3]) -> Result<Self> {
+        let (columns, rows) = checked_size(width, height)?;
+        let plane = plane.cut(4 * columns.div_ceil(2), rows)?;
+        let [y, u, v] = firsts.map(|first| Plane::new(&plane.values[first..], plane.stride));
+        Ok(Self {
+            width,
+            height,
+            pixels: Pixels::Yuv { y, u, v, steps: (2, 4), chroma_height: 1.0 },
+        })
     }
 
     /// The width in pixels.
@@ -215,7 +250,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-fn checked_size(width: u32, height: u32) -> Result<(usize, usize)> {
+pub(crate) fn checked_size(width: u32, height: u32) -> Result<(usize, usize)> {
     if [width, height].iter().all(|side| (1..=MAX_FRAME_SIDE).contains(side)) {
         Ok((width as usize, height as usize))
     } else {

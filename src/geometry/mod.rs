@@ -6,6 +6,7 @@ use std::fmt;
 
 use nalgebra::{Point2, Vector2, Vector4};
 
+pub(crate) use rotated::Affine;
 pub use rotated::RotatedBox;
 
 /// An upright box, in pixels. The top-left corner of the top-left pixel is (0, 0).

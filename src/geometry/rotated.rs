@@ -1,6 +1,7 @@
-use nalgebra::{Point2, Rotation2, Vector2};
+use nalgebra::{Matrix2, Point2, Rotation2, Vector2};
 
 use crate::BoundingBox;
+use crate::limits::{MAX_BOX_SIDE, MIN_BOX_SIDE};
 
 /// A box that may be turned about its centre, in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -12,6 +13,28 @@ pub struct RotatedBox {
     pub size: Vector2<f32>,
     /// Clockwise on the screen, in radians.
     pub angle: f32,
+}
+
+/// A map from the pixels of one frame to those of another.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Affine {
+    pub linear: Matrix2<f32>,
+    pub shift: Vector2<f32>,
+}
+
+impl Affine {
+    /// The map that leaves `pivot` where it is.
+    pub fn about(pivot: Point2<f32>, linear: Matrix2<f32>) -> Self {
+        Self { linear, shift: pivot - linear * pivot }
+    }
+
+    pub fn shift(shift: Vector2<f32>) -> Self {
+        Self { linear: Matrix2::identity(), shift }
+    }
+
+    pub fn apply(&self, point: Point2<f32>) -> Point2<f32> {
+        self.linear * point + self.shift
+    }
 }
 
 impl From<BoundingBox> for RotatedBox {
@@ -34,6 +57,10 @@ impl RotatedBox {
         self.moved_to(self.center.sup(&least).inf(&most))
     }
 
+    pub(crate) fn within_limits(self) -> Self {
+        Self { size: self.size.map(|side| side.clamp(MIN_BOX_SIDE, MAX_BOX_SIDE)), ..self }
+    }
+
     /// The side of a square with the same area.
     pub(crate) fn side(&self) -> f32 {
         self.size.product().sqrt()
@@ -42,6 +69,11 @@ impl RotatedBox {
     /// The point at `offset` from the centre, measured in the box's own width and height.
     pub(crate) fn point_at(&self, offset: Vector2<f32>) -> Point2<f32> {
         self.center + Rotation2::new(self.angle) * offset.component_mul(&self.size)
+    }
+
+    /// Undoes [`point_at`](Self::point_at).
+    pub(crate) fn offset_of(&self, point: Point2<f32>) -> Vector2<f32> {
+        (Rotation2::new(-self.angle) * (point - self.center)).component_div(&self.size)
     }
 
     /// The share that lies in `frame`, of as much as the frame could hold.
@@ -56,6 +88,31 @@ impl RotatedBox {
 
     pub(crate) fn scaled(self, factors: Vector2<f32>) -> Self {
         Self { size: self.size.component_mul(&factors), ..self }
+    }
+
+    /// At the same angle, with `bbox` as its [upright box](Self::bbox). Near 45° that tells nothing of
+    /// the aspect, which is then kept.
+    pub(crate) fn fitted_to(&self, bbox: BoundingBox) -> Self {
+        const LEAST_CONDITION: f32 = 0.5;
+        let (cos, sin) = (self.angle.cos().powi(2), self.angle.sin().powi(2));
+        let mixed = |sides: Vector2<f32>, own: f32, other: f32| sides * own + sides.yx() * other;
+        let squares = mixed(bbox.size().map(|side| side * side), cos, -sin) / (cos - sin);
+        let size = if (cos - sin).abs() > LEAST_CONDITION && squares.min() > 1.0 {
+            squares.map(f32::sqrt)
+        } else {
+            let change = bbox.size().component_div(&self.bbox().size()).map(f32::ln);
+            self.size.component_mul(&mixed(change, cos, sin).map(f32::exp))
+        };
+        Self { center: bbox.center(), size, ..*self }
+    }
+
+    /// As near as a box comes to this one under an affine map.
+    pub(crate) fn mapped(&self, map: &Affine) -> Self {
+        let axes = map.linear * Rotation2::new(self.angle).matrix();
+        let (across, turn) = (axes.column(0), Rotation2::new(-self.angle));
+        let seen = turn * across.into_owned();
+        let size = self.size.component_mul(&Vector2::new(across.norm(), axes.column(1).norm()));
+        Self { center: map.apply(self.center), size, angle: self.angle + seen.y.atan2(seen.x) }
     }
 
     /// The upright box around the ellipse that fills this one. Objects seldom fill their corners,

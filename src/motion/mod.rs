@@ -1,41 +1,25 @@
-//! Where the target is, and where it is heading.
+//! Where the target is, and where it is heading. `camera` is always how far the scene has moved in the
+//! picture since the last frame, in pixels.
+
+mod camera;
+mod history;
+mod params;
 
 use nalgebra::{Point2, Vector2};
 
+pub(crate) use camera::{Camera, Thumbnail};
+pub(crate) use history::{History, Moment};
+pub(crate) use params::Params;
+
+use crate::geometry::Affine;
 use crate::limits::MAX_BOX_SIDE;
-use crate::parameters::{check, parameters};
-use crate::{BoundingBox, Result, RotatedBox};
+use crate::simd::ramp;
+use crate::{BoundingBox, RotatedBox};
 
-parameters! {
-    struct Params {
-        /// The share of a brisk move that carries on into the next frame.
-        momentum: f32 = 0.6,
-        /// A move of fewer target sides than this stays well within the search region, and is not
-        /// anticipated.
-        brisk: f32 = 0.3,
-        /// In pixels. A thinner box has too little in it, and is tracked with its surroundings.
-        least_first_side: f32 = 8.0,
-        /// The least that a side may shrink to, in pixels.
-        least_side: f32 = 6.0,
-        /// The most that a side may grow to, as a share of the frame's.
-        greatest_side: f32 = 1.2,
-        /// How far a lost target's box may step in a frame, and stray from where it was last seen, in
-        /// target sides.
-        tether: f32 = 1.5,
-        /// Under this share of its baseline peak the filter follows noise, so a lost target's box
-        /// stays put.
-        faint_peak: f32 = 0.15,
-        /// Over this share it may be on a target that is merely not recognised, so the tether goes
-        /// along.
-        strong_peak: f32 = 0.55,
-    }
-}
-
-impl Params {
-    pub fn check(&self) -> Result<()> {
-        check("momentum", self.momentum, 0.0..=1.0)
-    }
-}
+/// No turn in radians, and no change of the size's logarithm, goes on faster than this.
+const FASTEST: f32 = 0.5;
+/// The intervals over which a turn or a zoom is taken to go on.
+const LONGEST_EXTRAPOLATION: f32 = 4.0;
 
 /// It is small, so each observation gives a whole new one.
 #[derive(Clone, Copy, Debug)]
@@ -44,60 +28,228 @@ pub(crate) struct Motion {
     pub target: RotatedBox,
     /// The reported size over the tracked size: 1, but for a very thin box.
     pub reported_share: Vector2<f32>,
-    pub last_seen: Point2<f32>,
     /// The last move in pixels, or zero if that was a guess or a jump.
     pub velocity: Vector2<f32>,
+    pub pace: Pace,
+    pub course: Course,
+    /// The time until the next frame, in usual intervals between frames.
+    pub interval: f32,
+}
+
+/// What the target has done in the last few frames, for each frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    /// Against the scene, in pixels. Until one is seen, the camera is taken to follow the target.
+    pub step: Option<Vector2<f32>>,
+    /// In radians.
+    pub turn: f32,
+    /// Of the size's logarithm.
+    pub growth: f32,
+}
+
+/// Where the target should be, going by the frames on which it was clear. An occluder or a twin that
+/// carries the box off does not take this along.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Course {
+    pub place: Point2<f32>,
+    /// Against the scene, in pixels.
+    pub velocity: Vector2<f32>,
+    /// The frames for which it has coasted.
+    pub unseen_for: u32,
+    /// The frames that are left of a crossing.
+    pub crossing_for: u32,
+}
+
+/// Where the target is expected in the next frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prediction {
+    /// The box to look around.
+    pub target: RotatedBox,
+    /// The likeliest centre, with the height and width of a [prior](Params::prior) around it.
+    pub center: Point2<f32>,
+    pub prior: (f32, f32),
+}
+
+/// How a frame showed the target.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measurement {
+    pub target: RotatedBox,
+    pub is_sure: bool,
+    /// The share of the patch that the alignment could not explain.
+    pub misfit: f32,
 }
 
 impl Motion {
-    pub fn new(params: Params, bbox: BoundingBox) -> Self {
-        let size = bbox.size().map(|side| side.max(params.least_first_side));
-        let (target, reported_share) =
-            (RotatedBox { size, ..bbox.into() }, bbox.size().component_div(&size));
+    pub fn new(params: Params, first: RotatedBox) -> Self {
+        let target =
+            RotatedBox { size: first.size.map(|side| side.max(params.least_first_side)), ..first };
+        let (reported_share, still) = (first.size.component_div(&target.size), Vector2::zeros());
+        let course =
+            Course { place: target.center, velocity: still, unseen_for: 0, crossing_for: 0 };
         Self {
             params,
             target,
             reported_share,
-            last_seen: target.center,
-            velocity: Vector2::zeros(),
+            velocity: still,
+            pace: Pace::default(),
+            course,
+            interval: 1.0,
         }
     }
 
-    /// The centre in the next frame.
-    pub fn predict(&self) -> Point2<f32> {
-        let is_brisk = self.velocity.norm() > self.params.brisk * self.target.side();
-        self.target.center + self.velocity * if is_brisk { self.params.momentum } else { 0.0 }
+    pub fn predict(&self, camera: Vector2<f32>) -> Prediction {
+        let (Self { params, target, pace, course, interval, .. }, width) =
+            (self, self.params.prior.1 * self.interval.sqrt());
+        if course.unseen_for > 0 {
+            let center = target.center + self.coasting_step(camera);
+            return Prediction {
+                target: target.moved_to(center),
+                center,
+                prior: (params.prior.0, width),
+            };
+        }
+        let (center, height) = match course.crossing_for {
+            0 => (
+                target.center
+                    + pace.step.map_or(Vector2::zeros(), |step| {
+                        camera + step * params.momentum * *interval
+                    }),
+                params.prior.0,
+            ),
+            _ => (course.place + self.coasting_step(camera), params.crossing_prior),
+        };
+        let brisk = |change: f32, least: f32| {
+            if change.abs() > least { change * interval.min(LONGEST_EXTRAPOLATION) } else { 0.0 }
+        };
+        let is_brisk = (center - target.center).norm() > params.brisk * target.side();
+        let target = RotatedBox {
+            center: if is_brisk { center } else { target.center },
+            size: target.size * brisk(pace.growth, params.brisk_growth).exp(),
+            angle: target.angle + brisk(pace.turn, params.brisk_turn),
+        };
+        Prediction { target, center, prior: (height, width) }
     }
 
-    /// The same, with no move to carry on.
-    pub fn at_rest(&self) -> Self {
-        Self { velocity: Vector2::zeros(), ..*self }
+    /// After the target was seen near where it was predicted.
+    pub fn seen_at(&self, seen: &Measurement, camera: Vector2<f32>, frame: BoundingBox) -> Self {
+        let (Self { params, pace, course, .. }, target) =
+            (self, self.within_limits(&seen.target, frame));
+        let velocity =
+            ((target.center - self.target.center) / self.interval).cap_magnitude(MAX_BOX_SIDE);
+        let own_step = velocity - (camera / self.interval).cap_magnitude(MAX_BOX_SIDE);
+        // A turn or a zoom that the alignment cannot check would feed on itself.
+        let checked = params.persistence * ramp(seen.misfit, params.checked);
+        let toward = |old: f32, new: f32| {
+            old + ((new * checked / self.interval).clamp(-FASTEST, FASTEST) - old)
+                * params.pace_rate
+        };
+        let pace = Pace {
+            step: Some(pace.step.unwrap_or(own_step).lerp(&own_step, params.pace_rate)),
+            turn: toward(pace.turn, target.angle - self.target.angle),
+            growth: toward(pace.growth, (target.side() / self.target.side()).ln()),
+        };
+
+        let crossing_for = course.crossing_for.saturating_sub(1);
+        let gain = if seen.is_sure && crossing_for == 0 { 1.0 } else { params.doubtful_gain };
+        let course = Course {
+            place: (course.place + self.coasting_step(camera)).lerp(&target.center, gain),
+            velocity: course.velocity.lerp(&own_step, gain * params.course_rate),
+            unseen_for: 0,
+            crossing_for,
+        };
+        Self { target, velocity, pace, course, interval: 1.0, ..*self }
     }
 
-    /// The box that the user is told of.
-    pub fn reported(&self) -> RotatedBox {
-        let (sin, cos) = self.target.angle.sin_cos();
-        RotatedBox { angle: sin.atan2(cos), ..self.target.scaled(self.reported_share) }
+    /// Keeps to the course for a while, since a twin is about to cross it.
+    pub fn expect_crossing(&mut self) {
+        if self.course.crossing_for == 0 {
+            self.course.velocity =
+                (self.course.velocity + self.pace.step.unwrap_or_default()) / 2.0;
+        }
+        self.course.crossing_for = self.params.crossing_frames;
     }
 
-    /// After the target was seen at `seen`, within the limits of a `frame`.
-    pub fn seen_at(&self, seen: &RotatedBox, frame: BoundingBox) -> Self {
+    /// After a search found the target somewhere else.
+    pub fn found_at(&self, found: &RotatedBox, frame: BoundingBox) -> Self {
+        let pace = Pace { step: self.dart_to(found.center), ..Pace::default() };
+        Self { pace, ..self.placed_at(found, frame) }
+    }
+
+    /// The velocity of a target that was lost a moment ago and is now at `place`.
+    pub fn dart_to(&self, place: Point2<f32>) -> Option<Vector2<f32>> {
+        let frames = self.course.unseen_for;
+        let is_dart = (1..self.params.dart_frames).contains(&frames);
+        is_dart.then(|| (place - self.course.place) / (frames + 1) as f32)
+    }
+
+    /// After a jump that was no motion of the target's.
+    pub fn placed_at(&self, target: &RotatedBox, frame: BoundingBox) -> Self {
+        let target = self.within_limits(target, frame);
+        Self { target, reported_share: self.reported_share, ..Self::new(self.params, target) }
+    }
+
+    /// For a lost target, after the filter peaked at `guess` with this share of its usual peak.
+    pub fn guessed_at(
+        &self,
+        (guess, peak): (Point2<f32>, f32),
+        camera: Vector2<f32>,
+        frame: BoundingBox,
+    ) -> Self {
+        let (step, tether) = (self.coasting_step(camera), self.params.tether * self.target.side());
+        let (mut place, mut center) = (self.course.place + step, self.target.center + step);
+        if peak > self.params.faint_peak && (guess - center).norm() < tether {
+            place = if peak > self.params.strong_peak {
+                place.lerp(&guess, self.params.doubtful_gain)
+            } else {
+                place
+            };
+            center = place + (guess - place).cap_magnitude(tether);
+        }
+        let place = self.target.moved_to(place).touching(frame).center;
+        Self {
+            target: self.target.moved_to(center).touching(frame),
+            velocity: Vector2::zeros(),
+            pace: Pace::default(),
+            interval: 1.0,
+            course: Course {
+                place,
+                unseen_for: self.course.unseen_for.saturating_add(1),
+                crossing_for: 0,
+                ..self.course
+            },
+            ..*self
+        }
+    }
+
+    /// In the pixels of a changed camera, whose frames have these bounds.
+    pub fn mapped(&self, map: &Affine, frame: BoundingBox) -> Self {
+        let target = self.within_limits(&self.target.mapped(map), frame);
+        let place = target.moved_to(map.apply(self.course.place)).touching(frame).center;
+        let moved = |step: Vector2<f32>| (map.linear * step).cap_magnitude(frame.size().norm());
+        let course = Course { place, velocity: moved(self.course.velocity), ..self.course };
+        Self {
+            target,
+            velocity: moved(self.velocity),
+            pace: Pace { step: self.pace.step.map(moved), ..self.pace },
+            course,
+            ..*self
+        }
+    }
+
+    /// A camera that follows the target cancels its velocity, so the two fade together.
+    fn coasting_step(&self, camera: Vector2<f32>) -> Vector2<f32> {
+        let own = if self.params.momentum > 0.0 {
+            self.course.velocity * self.interval
+        } else {
+            Vector2::zeros()
+        };
+        (camera + own) * self.params.coasting.powf(self.course.unseen_for as f32)
+    }
+
+    fn within_limits(&self, seen: &RotatedBox, frame: BoundingBox) -> RotatedBox {
         let greatest = (frame.size() * self.params.greatest_side).sup(&self.target.size);
         let size =
             seen.size.inf(&greatest).map(|side| side.clamp(self.params.least_side, MAX_BOX_SIDE));
-        let target = RotatedBox { size, ..*seen }.touching(frame);
-        let velocity = target.center - self.target.center;
-        Self { target, last_seen: target.center, velocity, ..*self }
-    }
-
-    /// For a lost target, after the filter peaked at `guess` with this share of its baseline.
-    pub fn guessed_at(&self, guess: Point2<f32>, peak: f32, frame: BoundingBox) -> Self {
-        let tether = self.params.tether * self.target.side();
-        if !(peak > self.params.faint_peak && (guess - self.target.center).norm() < tether) {
-            return self.at_rest();
-        }
-        let last_seen = if peak > self.params.strong_peak { guess } else { self.last_seen };
-        let center = last_seen + (guess - last_seen).cap_magnitude(tether);
-        Self { target: self.target.moved_to(center).touching(frame), last_seen, ..self.at_rest() }
+        RotatedBox { size, ..*seen }.touching(frame)
     }
 }

@@ -5,37 +5,68 @@ use nalgebra::{Point2, Vector2};
 use crate::BoundingBox;
 
 /// The rings of tiles that count as near.
-const NEAR: i64 = 2;
+const NEAR: i64 = 1;
 
-/// The centres of the tiles for frame number `turn` of a search, on a lattice of `step` pixels
-/// around `origin`.
-///
-/// One goes round the nearest tiles, where a target most often comes back. If `frame` has more, a
-/// second goes through those, ring by ring.
-pub(super) fn centers(
+/// The tiles that touch a frame, on a lattice of `step` pixels around `origin`.
+struct Lattice {
+    origin: Point2<f32>,
+    step: Vector2<f32>,
+    first: Vector2<i64>,
+    last: Vector2<i64>,
+}
+
+/// The centre of the tile of this `rank`, ring by ring from `origin`, and then over again.
+pub(super) fn outwards(
+    rank: u32,
+    origin: Point2<f32>,
+    step: Vector2<f32>,
+    frame: BoundingBox,
+) -> Point2<f32> {
+    let lattice = Lattice::new(origin, step, frame);
+    lattice.center(i64::from(rank) % lattice.within(i64::MAX))
+}
+
+/// Like [`outwards`], but two turns in three go round the nearest tiles, where a target most often
+/// comes back.
+pub(super) fn mostly_near(
     turn: u32,
     origin: Point2<f32>,
     step: Vector2<f32>,
     frame: BoundingBox,
-) -> (Point2<f32>, Option<Point2<f32>>) {
-    let index = |point: Point2<f32>| {
-        (point - origin).component_div(&step).map(|tiles| tiles.round() as i64)
-    };
-    // The origin may lie just outside the frame, and its own tile always counts.
-    let first = index(frame.top_left()).map(|tile| tile.min(0));
-    let last = index(frame.bottom_right()).map(|tile| tile.max(0));
-    let within = |reach: i64| {
-        first.zip_map(&last, |first, last| last.min(reach) - first.max(-reach) + 1).product()
-    };
-    let center = |rank: i64| {
-        let reach = (0..).find(|&reach| within(reach) > rank).unwrap_or(0);
-        let rank = if reach == 0 { 0 } else { rank - within(reach - 1) };
-        let in_frame = |tile: &Vector2<i64>| first <= *tile && *tile <= last;
+) -> Point2<f32> {
+    let (lattice, turn) = (Lattice::new(origin, step, frame), i64::from(turn));
+    let (near, all) = (lattice.within(NEAR), lattice.within(i64::MAX));
+    lattice.center(match (turn / 3).checked_rem(all - near) {
+        Some(rank) if turn % 3 == 2 => near + rank,
+        Some(_) => (turn - turn / 3) % near,
+        None => turn % near,
+    })
+}
+
+impl Lattice {
+    fn new(origin: Point2<f32>, step: Vector2<f32>, frame: BoundingBox) -> Self {
+        let index = |point: Point2<f32>| {
+            (point - origin).component_div(&step).map(|tiles| tiles.round() as i64)
+        };
+        // The origin may lie just outside the frame, and its own tile always counts.
+        let first = index(frame.top_left()).map(|tile| tile.min(0));
+        Self { origin, step, first, last: index(frame.bottom_right()).map(|tile| tile.max(0)) }
+    }
+
+    /// The number of tiles in the rings up to `reach`.
+    fn within(&self, reach: i64) -> i64 {
+        self.first
+            .zip_map(&self.last, |first, last| last.min(reach) - first.max(-reach) + 1)
+            .product()
+    }
+
+    fn center(&self, rank: i64) -> Point2<f32> {
+        let reach = (0..).find(|&reach| self.within(reach) > rank).unwrap_or(0);
+        let rank = if reach == 0 { 0 } else { rank - self.within(reach - 1) };
+        let in_frame = |tile: &Vector2<i64>| self.first <= *tile && *tile <= self.last;
         let tile = ring(reach).filter(in_frame).nth(rank as usize).unwrap_or_default();
-        origin + tile.map(|tile| tile as f32).component_mul(&step)
-    };
-    let (turn, near, all) = (i64::from(turn), within(NEAR), within(i64::MAX));
-    (center(turn % near), turn.checked_rem(all - near).map(|rank| center(near + rank)))
+        self.origin + tile.map(|tile| tile as f32).component_mul(&self.step)
+    }
 }
 
 /// The tiles that are `reach` from the origin along one axis, and no farther along the other.
@@ -52,11 +83,13 @@ mod tests {
     #[test]
     fn the_tiles_come_near_every_point_of_the_frame_and_stay_near_it() {
         let (frame, step) = (BoundingBox::new(0.0, 0.0, 1280.0, 720.0), Vector2::new(60.0, 90.0));
-        for origin in [[640.0, 360.0], [-20.0, 5.0], [1279.0, 750.0]].map(Point2::from) {
-            let tiles: Vec<_> = (0..225)
-                .map(|turn| centers(turn, origin, step, frame))
-                .flat_map(|(near, far)| [near, far.unwrap()])
-                .map(|center| BoundingBox::from_center(center, step * 1.01))
+        let origins = [[640.0, 360.0], [-20.0, 5.0], [1279.0, 750.0]].map(Point2::from);
+        let orders = [(outwards as fn(_, _, _, _) -> _, 225), (mostly_near, 675)];
+        for ((order, turns), origin) in
+            orders.into_iter().flat_map(|order| origins.map(|origin| (order, origin)))
+        {
+            let tiles: Vec<_> = (0..turns)
+                .map(|turn| BoundingBox::from_center(order(turn, origin, step, frame), step * 1.01))
                 .collect();
             assert!(tiles.iter().all(|tile| tile.intersection_area(&frame) > 0.0));
             for point in (0..65 * 37).map(|at| [at % 65, at / 65].map(|index| index as f32 * 20.0))

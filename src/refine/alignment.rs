@@ -24,19 +24,25 @@ pub(crate) struct Alignment {
     motions: Motions,
     /// The target's width over its height.
     aspect: f32,
+    /// The share of the patch's power that the running template does not explain.
+    pub misfit: f32,
 }
 
 impl Alignment {
-    pub fn apply(&self, target: &RotatedBox, params: &Params) -> RotatedBox {
+    /// With only this `share` of the changes in size and angle.
+    pub fn apply(&self, target: &RotatedBox, share: f32) -> RotatedBox {
         let [right, down, scale, aspect, rotation] = self.motions.into();
-        let angle = target.angle + rotation;
         RotatedBox {
             center: target
                 .point_at(Vector2::new(right, down) * (TargetPatch::PADDING / SIDE as f32)),
-            angle: angle
-                - (angle * params.upright_rate).clamp(-params.upright_limit, params.upright_limit),
-            ..target.scaled(Vector2::new(scale + aspect, scale - aspect).map(f32::exp))
+            angle: target.angle + share * rotation,
+            ..target.scaled((share * Vector2::new(scale + aspect, scale - aspect)).map(f32::exp))
         }
+    }
+
+    /// The greatest of the changes in size and angle.
+    pub fn reach(&self) -> f32 {
+        self.motions.fixed_rows::<3>(2).amax()
     }
 
     /// What to multiply the [`slope`] of a row by, to undo the motions.
@@ -58,7 +64,7 @@ pub(super) struct NormalEquations {
     curvature: SMatrix<f32, MOTIONS, MOTIONS>,
     /// Jᵀt and Jᵀz, for the template t and the target patch z.
     with_template: Motions,
-    with_close_up: Motions,
+    with_patch: Motions,
     /// tᵀt, tᵀz and zᵀz.
     products: [f32; 3],
     aspect: f32,
@@ -75,7 +81,7 @@ impl NormalEquations {
     ) -> Self {
         let zero = splat(simd, 0.0);
         let (mut curvature, mut products) = ([[zero; MOTIONS]; MOTIONS], [zero; 3]);
-        let [mut with_template, mut with_close_up] = [[zero; MOTIONS]; 2];
+        let [mut with_template, mut with_patch] = [[zero; MOTIONS]; 2];
         for row in 1..SIDE - 1 {
             // The motions are the same for all channels, so these sums come first.
             let [mut by_x, mut by_y, mut by_t, mut by_z] = [Complex::zero(simd); 4];
@@ -93,7 +99,7 @@ impl NormalEquations {
             for motion in 0..MOTIONS {
                 let field = fields[motion].scaled(weight);
                 with_template[motion] += field.dot(by_t);
-                with_close_up[motion] += field.dot(by_z);
+                with_patch[motion] += field.dot(by_z);
                 let bent = Complex { re: field.dot(by_x), im: field.dot(by_y) };
                 for other in 0..=motion {
                     curvature[other][motion] += bent.dot(fields[other]);
@@ -107,45 +113,49 @@ impl NormalEquations {
         for (column, sums) in columns.iter_mut().zip(curvature) {
             *column = totals(sums);
         }
-        let (with_template, with_close_up) =
-            (totals(with_template).into(), totals(with_close_up).into());
+        let (with_template, with_patch) = (totals(with_template).into(), totals(with_patch).into());
         Self {
             curvature: columns.into(),
             with_template,
-            with_close_up,
+            with_patch,
             products: totals(products),
             aspect,
         }
     }
 
-    /// No motion at all, if the target patch is nothing like the template.
-    pub fn solve(&self, params: &Params, confidence: f32) -> Alignment {
+    /// The motions that best explain the patch as a moved template of any contrast, and as a moved
+    /// `first` view. The worse a fit, the less it counts against the damping.
+    pub fn solve(&self, first: Option<&Self>, params: &Params) -> Alignment {
+        let (mut system, mut rhs, misfit) = self.weighed(params);
+        if let Some((first_system, first_rhs, misfit)) = first.map(|first| first.weighed(params)) {
+            let weight = params.first_weight * (1.0 - misfit).powi(2);
+            (system, rhs) = (system + first_system * weight, rhs + first_rhs * weight);
+        }
         let is_free = [true, true, params.follows_size, params.follows_size, params.follows_angle];
-        let doubt = (params.sure / confidence).max(1.0).powi(2);
-        let damping = Motions::from(params.damping)
-            .component_mul(&Motions::from([1.0, 1.0, doubt, doubt, doubt]));
         let free = Motions::from(is_free.map(f32::from));
-        let (motions, limits) = (
-            self.best_motions(params, damping, free).unwrap_or_default(),
-            Motions::from(params.limits),
-        );
-        Alignment { motions: motions.sup(&-limits).inf(&limits), aspect: self.aspect }
+        let system = system.component_mul(&(free * free.transpose()))
+            + SMatrix::from_diagonal(&params.damping.into());
+        let motions = system.cholesky().map(|system| system.solve(&rhs.component_mul(&free)));
+        let (motions, limits) =
+            (motions.filter(|motions| motions.sum().is_finite()), Motions::from(params.limits));
+        Alignment {
+            motions: motions.unwrap_or_default().sup(&-limits).inf(&limits),
+            aspect: self.aspect,
+            misfit,
+        }
     }
 
-    /// The `free` motions that best explain the target patch as a moved template of any contrast. The
-    /// worse the fit, the more `damping` holds them back.
-    fn best_motions(&self, params: &Params, damping: Motions, free: Motions) -> Option<Motions> {
+    /// Both sides of the equations over the power that they leave unexplained, and its share of all.
+    fn weighed(&self, params: &Params) -> (SMatrix<f32, MOTIONS, MOTIONS>, Motions, f32) {
         let [tt, tz, zz] = self.products;
-        let contrast = Some(tz / tt).filter(|contrast| {
-            (params.contrast_limit.recip()..params.contrast_limit).contains(contrast)
-        })?;
-        let misfit = (zz - contrast * tz).max(0.0) + params.least_misfit;
-        let curvature = self.curvature.component_mul(&(free * free.transpose()));
-        let system = curvature * (contrast * contrast * SHARPNESS)
-            + SMatrix::from_diagonal(&(damping * misfit));
-        let rhs =
-            (self.with_template * contrast - self.with_close_up).component_mul(&free) * contrast;
-        Some(system.cholesky()?.solve(&rhs)).filter(|motions| motions.sum().is_finite())
+        let contrast = tz / tt;
+        if !(params.contrast_limit.recip()..params.contrast_limit).contains(&contrast) {
+            return (SMatrix::zeros(), Motions::zeros(), 1.0);
+        }
+        let unexplained = (zz - contrast * tz).max(0.0);
+        let weight = contrast / (unexplained + params.least_misfit);
+        let rhs = (self.with_template * contrast - self.with_patch) * weight;
+        (self.curvature * (weight * contrast * SHARPNESS), rhs, unexplained / zz)
     }
 }
 

@@ -13,6 +13,8 @@ const CELLS: usize = TargetPatch::CELLS;
 pub(crate) struct Template {
     /// The first channels of a target patch, or all of them.
     pub values: Buffer,
+    /// The same of the first frame, or all zeros while there is none.
+    pub first: Buffer,
     /// The running power of each cell's residual. It is high where the background shows or parts
     /// move.
     pub residual_variance: Buffer,
@@ -21,10 +23,11 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    pub fn new(params: &Params, first: &TargetPatch) -> Self {
-        let values = if params.is_grey { &first.values[..CELLS] } else { &first.values };
+    pub fn new(params: &Params, patch: &TargetPatch) -> Self {
+        let values = if params.is_grey { &patch.values[..CELLS] } else { &patch.values };
         let focus = TargetPatch::window(params.focus);
-        Self { values: Buffer::copy_of(values), residual_variance: Buffer::zeros(CELLS), focus }
+        let (first, values) = (Buffer::zeros(values.len()), Buffer::copy_of(values));
+        Self { first, values, residual_variance: Buffer::zeros(CELLS), focus }
     }
 
     pub fn reset(&mut self, patch: &TargetPatch) {
@@ -32,32 +35,36 @@ impl Template {
         self.values.copy_from_slice(&patch.values[..len]);
     }
 
-    /// How the target in a patch of `target` has moved. The less `confidence` there is in the patch,
-    /// the less it may change the size and the angle.
-    pub fn align(
-        &self,
-        params: &Params,
-        patch: &TargetPatch,
-        target: &RotatedBox,
-        confidence: f32,
-    ) -> Alignment {
+    pub fn anchor_on(&mut self, patch: &TargetPatch) {
+        self.first.copy_from_slice(&patch.values[..self.values.len()]);
+    }
+
+    /// How the target in a patch of `target` has moved.
+    pub fn align(&self, params: &Params, patch: &TargetPatch, target: &RotatedBox) -> Alignment {
         let (aspect, focus, variances) =
             (target.size.x / target.size.y, self.focus.weights(), &self.residual_variance[..]);
         let tolerated =
             params.tolerated_variance * dot(variances, focus) / sum(focus) + params.least_variance;
-        let equations = vectorized!(simd => {
-            let mut weights = [0.0; CELLS];
+        let mut weights = [0.0; CELLS];
+        vectorized!(_simd => {
             for ((weight, focus), variance) in weights.iter_mut().zip(focus).zip(variances) {
                 *weight = focus * tolerated / (tolerated + variance);
             }
-            NormalEquations::gather(simd, &self.values, &patch.values, &weights, aspect)
         });
-        equations.solve(params, confidence)
+        let gather = |template: &[f32], weights: &[f32]| vectorized!(simd => NormalEquations::gather(simd, template, &patch.values, weights, aspect));
+        let first = params.follows_size.then(|| gather(&self.first, focus));
+        gather(&self.values, &weights).solve(first.as_ref(), params)
     }
 
     /// Blends in a target patch, moved back by its alignment so that the template itself stays put.
-    pub fn learn(&mut self, params: &Params, patch: &TargetPatch, alignment: &Alignment) {
-        let Params { template_rate, variance_rate, .. } = *params;
+    pub fn learn(
+        &mut self,
+        params: &Params,
+        patch: &TargetPatch,
+        alignment: &Alignment,
+        rate: f32,
+    ) {
+        let variance_rate = params.variance_rate;
         let (templates, patches) =
             (self.values.as_chunks_mut::<CELLS>().0, patch.values.as_chunks().0);
         vectorized!(simd => {
@@ -67,7 +74,7 @@ impl Template {
                 for (template, patch) in templates.iter_mut().zip(patches) {
                     let old = load(simd, template, at);
                     let gap = load(simd, patch, at) + slope(simd, patch, row).dot(flow) - old;
-                    store(gap.mul_add(template_rate, old + DENORMAL_GUARD), template, at);
+                    store(gap.mul_add(rate, old + DENORMAL_GUARD), template, at);
                     misfit = gap.mul_add(gap, misfit);
                 }
                 let variance = load(simd, &self.residual_variance, at);

@@ -3,10 +3,23 @@ use nalgebra::Vector2;
 use super::*;
 use crate::features::testing::{TARGET, patch_of};
 
-/// The box after some steps from `start`, in the picture that the template was made from.
+fn refiner(params: Params) -> Refiner {
+    let first = patch_of(1, &TARGET);
+    let mut refiner = Refiner::new(Params { upright_rate: 0.0, ..params }, &first);
+    refiner.template.anchor_on(&first);
+    refiner
+}
+
+/// One step in the picture of this seed. The template was made from that of seed 1.
+fn step(refiner: &Refiner, seed: u64, target: RotatedBox, confidence: f32) -> RotatedBox {
+    let patch = &patch_of(seed, &target);
+    let alignment = refiner.template.align(&refiner.params, patch, &target);
+    refiner.refine(Aligned { patch, target, alignment }, None, (confidence, 1.0)).target
+}
+
 fn aligned(params: Params, start: RotatedBox, confidence: f32, steps: usize) -> RotatedBox {
-    let refiner = Refiner::new(Params { upright_rate: 0.0, ..params }, &patch_of(1, &TARGET));
-    (0..steps).fold(start, |at, _| refiner.refine(&patch_of(1, &at), &at, confidence).target)
+    let refiner = refiner(params);
+    (0..steps).fold(start, |at, _| step(&refiner, 1, at, confidence))
 }
 
 #[test]
@@ -31,13 +44,27 @@ fn a_motion_that_is_not_followed_stays_and_doubt_slows_the_others() {
     assert_eq!((end.size, end.angle), (start.size, start.angle));
 
     let [sure, doubtful] =
-        [1.0, 0.3].map(|confidence| aligned(Params::default(), start, confidence, 1));
+        [1.0, 0.25].map(|confidence| aligned(Params::default(), start, confidence, 1));
     assert!(sure.size.x < doubtful.size.x && doubtful.size.x < start.size.x);
 }
 
 #[test]
 fn an_unrelated_patch_hardly_moves_the_box() {
-    let refiner = Refiner::new(Params::default(), &patch_of(1, &TARGET));
-    let end = refiner.refine(&patch_of(2, &TARGET), &TARGET, 1.0).target;
+    let end = step(&refiner(Params::default()), 2, TARGET, 1.0);
     assert!((end.size - TARGET.size).amax() < 1.0, "{end:?}");
+}
+
+#[test]
+fn the_head_counts_only_for_a_target_that_is_there_and_has_changed() {
+    let narrowing = |presence: f32, first_similarity: f32| {
+        let answer =
+            Prediction { target: TARGET.scaled(Vector2::new(0.7, 1.0)), presence, overlap: 0.85 };
+        let fit = Fit { misfit: 0.7, usual_misfit: 0.7, first_similarity, in_frame: 1.0 };
+        let Fusion { outline, handed, .. } =
+            Outline::default().fuse(&Params::default().outline, &TARGET, &answer, fit);
+        -(outline.log_size.x + handed.log_size.x)
+    };
+    assert!(
+        narrowing(6.0, 0.2) > 0.1 && narrowing(-6.0, 0.2) < 0.01 && narrowing(6.0, 0.95) == 0.0
+    );
 }

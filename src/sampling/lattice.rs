@@ -50,13 +50,14 @@ impl Lattice {
         Self { origin: self.origin + self.column_step * columns + self.row_step * rows, ..self }
     }
 
-    /// The same points in a plane of half the size, rounded up.
-    pub fn halved(self) -> Self {
+    /// The same points in a plane of half the width and this share of the height, rounded up.
+    pub fn subsampled(self, height: f32) -> Self {
+        let shrunk = |vector: Vector2<f32>| vector.component_mul(&Vector2::new(0.5, height));
         Self {
-            origin: self.origin.map(|at| (at - 0.5) / 2.0),
-            column_step: self.column_step / 2.0,
-            row_step: self.row_step / 2.0,
-            last: self.last.map(|at| (at / 2.0).floor()),
+            origin: shrunk(self.origin.coords.add_scalar(0.5)).add_scalar(-0.5).into(),
+            column_step: shrunk(self.column_step),
+            row_step: shrunk(self.row_step),
+            last: shrunk(self.last.coords).map(f32::floor).into(),
             ..self
         }
     }

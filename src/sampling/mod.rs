@@ -79,6 +79,12 @@ impl Patch {
         [0, 1, 2].map(|plane| &self.planes[plane * stride..][..area])
     }
 
+    /// Fills the patch with planes of bytes. Its area is a multiple of [`BATCH`].
+    pub(crate) fn fill(&mut self, bytes: &[u8]) -> &Self {
+        self.planes.iter_mut().zip(bytes).for_each(|(slot, &byte)| *slot = f32::from(byte) / 255.0);
+        self
+    }
+
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
     pub(crate) fn sample(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) {
         let stride = self.planes.len() / 3;
@@ -110,12 +116,12 @@ impl Patch {
                     taps.sample(source, lattice, [(0xffff, output)]);
                 }
             }
-            Pixels::Yuv420 { y, u, v, chroma_step } => {
-                let luma = Source { plane: y, step: 1, range: (16.0, 235.0) };
+            Pixels::Yuv { y, u, v, steps: (luma_step, chroma_step), chroma_height } => {
+                let luma = Source { plane: y, step: luma_step, range: (16.0, 235.0) };
                 let chroma = |plane| Source { plane, step: chroma_step, range: (128.0, 352.0) };
                 taps.sample(luma, lattice, [(0xff, green)]);
-                taps.sample(chroma(u), lattice.halved(), [(0xff, blue)]);
-                taps.sample(chroma(v), lattice.halved(), [(0xff, red)]);
+                taps.sample(chroma(u), lattice.subsampled(chroma_height), [(0xff, blue)]);
+                taps.sample(chroma(v), lattice.subsampled(chroma_height), [(0xff, red)]);
                 yuv_to_rgb(green, blue, red);
             }
         }

@@ -6,10 +6,12 @@
 
 mod buffer;
 mod complex;
+mod math;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use complex::{Complex, ComplexLanes};
 pub(crate) use fearless_simd::prelude::*;
+pub(crate) use math::{exp2, log2, ramp, sigmoid};
 
 use fearless_simd::{Level, f32x16};
 
@@ -123,6 +125,27 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
         }
         ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum()
     })
+}
+
+/// Sums are taken about the first value, so that a large mean does not swamp a small variance.
+pub(crate) fn mean_and_variance(grid: &[f32]) -> (f32, f32) {
+    let pivot = grid[0];
+    let (sum, squares) = vectorized!(simd => {
+        let [mut sums, mut squares] = [[splat(simd, 0.0); 4]; 2];
+        for run in grid.as_chunks::<{ 4 * LANES }>().0 {
+            for part in 0..4 {
+                let value = load(simd, run, part * LANES) - pivot;
+                sums[part] += value;
+                squares[part] = value.mul_add(value, squares[part]);
+            }
+        }
+        (
+            ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum(),
+            ((squares[0] + squares[1]) + (squares[2] + squares[3])).reduce_sum(),
+        )
+    });
+    let mean = sum / grid.len() as f32;
+    (pivot + mean, (squares / grid.len() as f32 - mean * mean).abs())
 }
 
 /// Scales to length 1. What is nearly flat stays short, and so is like nothing.

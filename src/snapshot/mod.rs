@@ -3,6 +3,7 @@
 mod records;
 mod restoring;
 mod saving;
+mod settings;
 mod values;
 mod version1;
 

@@ -13,6 +13,8 @@ pub struct Snapshot {
     pub preset: String,
     pub frame_size: (u32, u32),
     pub motion: Motion,
+    pub history: History,
+    pub camera: Option<Camera>,
     pub dcf: Dcf,
     pub color: Option<Color>,
     pub refine: Refine,
@@ -20,16 +22,39 @@ pub struct Snapshot {
     pub redetect: Option<Redetect>,
 }
 
-/// In pixels and radians.
-#[derive(Serialize, Deserialize)]
+/// The centre's x and y, the width, the height and the angle, in pixels and radians.
+pub type Place = [f32; 5];
+
+/// In pixels and radians, and for each frame.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Motion {
     pub momentum: f32,
-    pub center: [f32; 2],
-    pub size: [f32; 2],
-    pub angle: f32,
+    pub target: Place,
     pub reported_share: [f32; 2],
-    pub last_seen: [f32; 2],
     pub velocity: [f32; 2],
+    pub step: Option<[f32; 2]>,
+    pub turn: f32,
+    pub growth: f32,
+    pub course_place: [f32; 2],
+    pub course_velocity: [f32; 2],
+    pub unseen_for: u32,
+    pub crossing_for: u32,
+    pub interval: f32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    pub frame_number: u64,
+    /// The latest first: the reported box, the camera's shift, and whether the box was followed there.
+    pub moments: Vec<(Place, [f32; 2], bool)>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Camera {
+    /// Of the last frame's thumbnail of 32 × 32 cells, in [natural order](super::values::Order).
+    pub phases: Option<Floats>,
+    /// In shares of the frame's sides.
+    pub shift: [f32; 2],
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,8 +113,31 @@ pub struct Refine {
     pub follows_angle: bool,
     pub has_light_gradients: bool,
     pub is_grey: bool,
+    pub has_head: bool,
     pub template: Floats,
     pub residual_variance: Floats,
+    /// None until the target has been sure in a release that keeps one.
+    pub first_view: Option<FirstView>,
+    /// The offset in sides, and the logarithms of the width's and the height's factors.
+    pub outline: [f32; 4],
+    pub usual_misfit: f32,
+    pub last_misfit: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FirstView {
+    pub template: Floats,
+    pub head: Option<Head>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Head {
+    /// Planes of 64 × 64 bytes: red, green and blue.
+    #[serde(with = "serde_bytes")]
+    pub first_crop: Vec<u8>,
+    /// They mean something only to the weights with this CRC-32. Others start from the first crop.
+    pub recent_keys: Floats,
+    pub weights: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,17 +145,45 @@ pub struct Confidence {
     /// Each view's signature, and the samples since it was last the nearest.
     pub views: Vec<(Floats, u32)>,
     pub settled_for: u32,
+    pub sketch: Option<Floats>,
+    pub first_sketch: Option<Floats>,
     pub confidence: f32,
     pub baseline_peak: f32,
     pub baseline_similarity: f32,
     pub baseline_recognition: f32,
     pub baseline_frames: u32,
-    pub recognition: f32,
+    pub usual_cues: Option<Floats>,
+    pub late_cues: Option<Floats>,
+    pub trail: Trail,
     pub lost_for: u32,
-    pub probation: u32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Trail {
+    pub recent_cues: Option<Floats>,
+    pub recognition: f32,
+    /// Presence, agreement and overlap.
+    pub head: Option<[f32; 3]>,
+    pub head_age: u32,
+    pub proof: f32,
+    pub telling_similarity: f32,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Redetect {
+    pub is_searching: bool,
+    pub turn: u32,
+    pub survey_turn: u32,
+    pub probation: Option<(Place, u32)>,
+    /// Each one's centre, signature and likeness.
+    pub distractors: Vec<([f32; 2], Floats, f32)>,
+    pub find: Option<Find>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Redetect {
-    pub turn: u32,
+pub struct Find {
+    pub target: Place,
+    pub step: [f32; 2],
+    pub trail: Trail,
+    pub age: u32,
 }

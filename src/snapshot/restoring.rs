@@ -1,25 +1,26 @@
 //! From records to stages, held to what a running tracker could have come to.
 
-use std::sync::Arc;
-
-use super::damaged;
-use super::records::{self, Snapshot, Strategy};
-use super::values::{Order, SIGNED, UNSIGNED, both_within, within};
+use super::records::{self, Snapshot};
+use super::values::{Floats, Order, SIGNED, UNSIGNED, both_within, within};
+use super::{damaged, settings};
 use crate::color::ColorCue;
-use crate::confidence::{Baseline, ConfidenceEstimator, State};
-use crate::dcf::{self, Dcf, Grid, Strategies};
-use crate::features::{self, Hog, TargetPatch};
+use crate::confidence::{Baseline, ConfidenceEstimator, HeadReading, Trail};
+use crate::dcf::{Dcf, Grid};
+use crate::features::TargetPatch;
 use crate::fft::Fft;
-use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_GRID_SIDE, MIN_BOX_SIDE};
-use crate::motion::Motion;
+use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_GRID_SIDE};
+use crate::motion::{Course, History, Moment, Motion, Pace};
 use crate::redetect::Redetector;
-use crate::refine::Refiner;
+use crate::refine::{Outline, Refiner, WEIGHTS};
 use crate::simd::LANES;
-use crate::tracker::{Scratch, Stages};
-use crate::{Config, Error, Result, RotatedBox, Tracker};
+use crate::tracker::{Buffers, CameraScratch, Find, Scratch, Stages, check_interval};
+use crate::{Config, Result, RotatedBox, Tracker};
+
+/// No offset in sides, change of a logarithm, cue or key is beyond this.
+const MODERATE: std::ops::RangeInclusive<f32> = -16.0..=16.0;
 
 pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
-    let config = config(saved, given)?;
+    let config = settings::config(saved, given)?;
     let (side, (width, height)) = (saved.dcf.grid_side, saved.frame_size);
     both_within("frame size", [width as f32, height as f32], 1.0..=MAX_FRAME_SIDE as f32)?;
     if !(LANES..=MAX_GRID_SIDE).step_by(LANES).any(|allowed| allowed == side) {
@@ -32,108 +33,80 @@ pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
     let Scratch { fft, buffers } = &mut scratch;
     let dcf = filter(&saved.dcf, &config, fft)?;
     let color = saved.color.as_ref().filter(|_| buffers.likelihood.is_some());
-    let stages = Stages {
+    let (motion, find) = (
+        motion(&saved.motion, &config)?,
+        saved.redetect.as_ref().and_then(|saved| saved.find.as_ref()),
+    );
+    let mut stages = Stages {
         frame_size: saved.frame_size,
-        motion: motion(&saved.motion, &config)?,
+        history: History::new(motion.target),
+        motion,
         color: color.map(|saved| color_cue(saved, &config, &dcf.grid, fft)).transpose()?,
         dcf,
-        refiner: refiner(&saved.refine, &config, &buffers.patch)?,
+        refiner: refiner(&saved.refine, &config, buffers)?,
         confidence: confidence(&saved.confidence, &config, &buffers.patch)?,
         redetector: saved
             .redetect
             .as_ref()
-            .map(|saved| Redetector { params: config.redetect, turn: saved.turn }),
+            .map(|saved| redetector(saved, &config, &buffers.patch))
+            .transpose()?,
+        find: find.map(self::find).transpose()?,
+        awaits_first_view: saved.refine.first_view.is_none(),
     };
-    Ok(Tracker { config, stages, scratch })
-}
-
-/// The snapshot's own settings over its preset's, with the user's code from `given`.
-fn config(
-    Snapshot { preset, motion, dcf, color, refine, redetect, .. }: &Snapshot,
-    given: &Config,
-) -> Result<Config> {
-    let preset = Config::preset(preset).map_err(damaged)?;
-    let mut config = preset
-        .with_patch_side(dcf.patch_side)
-        .with_momentum(motion.momentum)
-        .with_color_weight(color.as_ref().map_or(0.0, |color| color.weight))
-        .with_size_following(refine.follows_size)
-        .with_angle_following(refine.follows_angle)
-        .with_redetection(redetect.is_some());
-    config.strategies = strategies(dcf, given)?;
-    config.dcf = dcf::Params {
-        padding: dcf.padding,
-        shape: dcf.shape,
-        label_width: dcf.label_width,
-        learning_rate: dcf.learning_rate,
-        anchor_weight: dcf.anchor_weight,
-        background_weight: dcf.background_weight,
-        background_source: dcf.background_source,
-        support_constraint: dcf.support_constraint,
-        ..config.dcf
-    };
-    config.refine.gradients =
-        if refine.has_light_gradients { Hog::light() } else { Hog::default() };
-    config.refine.is_grey = refine.is_grey;
-    config.check().map_err(damaged)?;
-    Ok(config)
-}
-
-fn strategies(saved: &records::Dcf, given: &Config) -> Result<Strategies> {
-    fn own<T: ?Sized>(field: &str, saved: &str, name: &str, strategy: &Arc<T>) -> Result<Arc<T>> {
-        expect_same(field, saved, name).map(|()| strategy.clone())
+    stages.history = history(&saved.history, stages.estimate().rotated_box)?;
+    let camera_scratch = CameraScratch::new(&config);
+    let mut camera = camera_scratch.new_camera();
+    if let (Some(camera), Some(thumbnail), Some(records::Camera { phases: Some(phases), shift })) =
+        (&mut camera, &camera_scratch.0, &saved.camera)
+    {
+        Order::of(&thumbnail.fft).load_bins("thumbnail", phases, &mut camera.phases)?;
+        camera.shift = both_within("camera's motion", *shift, -1.0..=1.0)?;
     }
-    let Strategies { features, restoration, selector } = &given.strategies;
-    let strategies = Strategies {
-        features: match &saved.features {
-            // However the config's stack is nested, it rounds as it did.
-            Strategy::BuiltIn(recipes) if features.recipe().as_ref() == Some(recipes) => {
-                features.clone()
-            }
-            Strategy::BuiltIn(recipes) => features::Recipe::stack(recipes).map_err(damaged)?,
-            Strategy::Custom(name) => own("features", name, features.name(), features)?,
-        },
-        restoration: match &saved.restoration {
-            Strategy::BuiltIn(recipe) => recipe.make(),
-            Strategy::Custom(name) => own("restoration", name, restoration.name(), restoration)?,
-        },
-        selector: match &saved.selector {
-            Strategy::BuiltIn(recipe) => recipe.make(),
-            Strategy::Custom(name) => own("selector", name, selector.name(), selector)?,
-        },
-    };
-    let groups = strategies.features.channel_groups();
-    let channels = groups.iter().fold(0, |sum, group| group.channels.saturating_add(sum));
-    expect_same("cell_size", saved.cell_size, strategies.features.cell_size())?;
-    expect_same("channels", saved.channels, channels)?;
-    dcf::check_cell_size(&*strategies.features)?;
-    Ok(strategies)
+    Ok(Tracker { config, stages, camera, scratch, camera_scratch })
 }
 
-fn expect_same<T: PartialEq + ToString>(field: &str, saved: T, given: T) -> Result<()> {
-    if saved == given {
-        return Ok(());
-    }
-    Err(Error::SnapshotMismatch {
-        field: field.to_owned(),
-        saved: saved.to_string(),
-        given: given.to_string(),
+/// A box that is reported, or that a search tries, may be outside the limits on a first box.
+fn place([x, y, width, height, angle]: records::Place) -> Result<RotatedBox> {
+    Ok(RotatedBox {
+        center: both_within("position", [x, y], SIGNED)?.into(),
+        size: both_within("size", [width, height], 0.01..=16.0 * MAX_BOX_SIDE)?,
+        angle: within("angle", angle, SIGNED)?,
     })
 }
 
 fn motion(saved: &records::Motion, config: &Config) -> Result<Motion> {
-    let target = RotatedBox {
-        center: both_within("position", saved.center, SIGNED)?.into(),
-        size: both_within("size", saved.size, MIN_BOX_SIDE..=MAX_BOX_SIDE)?,
-        angle: within("angle", saved.angle, SIGNED)?,
-    };
     Ok(Motion {
         params: config.motion,
-        target,
+        target: place(saved.target)?.within_limits(),
         reported_share: both_within("reported size", saved.reported_share, 0.01..=1.0)?,
-        last_seen: both_within("position", saved.last_seen, SIGNED)?.into(),
         velocity: both_within("velocity", saved.velocity, SIGNED)?,
+        pace: Pace {
+            step: saved.step.map(|step| both_within("velocity", step, SIGNED)).transpose()?,
+            turn: within("turn", saved.turn, -1.0..=1.0)?,
+            growth: within("growth", saved.growth, -1.0..=1.0)?,
+        },
+        course: Course {
+            place: both_within("position", saved.course_place, SIGNED)?.into(),
+            velocity: both_within("velocity", saved.course_velocity, SIGNED)?,
+            unseen_for: saved.unseen_for,
+            crossing_for: saved.crossing_for,
+        },
+        interval: check_interval(saved.interval).map_err(damaged)?,
     })
+}
+
+fn history(saved: &records::History, latest: RotatedBox) -> Result<History> {
+    let mut stage = History { frame_number: saved.frame_number, ..History::new(latest) };
+    for (number, &(reported, camera, is_followed)) in
+        (0..=saved.frame_number).rev().zip(&saved.moments)
+    {
+        *stage.at_mut(number) = Moment {
+            reported: place(reported)?,
+            camera: both_within("velocity", camera, SIGNED)?,
+            is_followed,
+        };
+    }
+    Ok(stage)
 }
 
 fn filter(saved: &records::Dcf, config: &Config, fft: &Fft) -> Result<Dcf> {
@@ -164,10 +137,31 @@ fn color_cue(
     Ok(stage)
 }
 
-fn refiner(saved: &records::Refine, config: &Config, blank: &TargetPatch) -> Result<Refiner> {
-    let mut stage = Refiner::new(config.refine, blank);
+fn refiner(saved: &records::Refine, config: &Config, buffers: &mut Buffers) -> Result<Refiner> {
+    let ([x, y, width, height], mut stage) =
+        (saved.outline, Refiner::new(config.refine, &buffers.patch));
     saved.template.fill("template", &mut stage.template.values, SIGNED)?;
     saved.residual_variance.fill("template", &mut stage.template.residual_variance, UNSIGNED)?;
+    stage.outline = Outline {
+        offset: both_within("outline", [x, y], MODERATE)?,
+        log_size: both_within("outline", [width, height], -4.0..=4.0)?,
+    };
+    [stage.usual_misfit, stage.last_misfit] =
+        both_within("misfit", [saved.usual_misfit, saved.last_misfit], 0.0..=1.0)?.into();
+    let Some(first_view) = &saved.first_view else { return Ok(stage) };
+    first_view.template.fill("first view", &mut stage.template.first, SIGNED)?;
+    if let (Some(head), Some(crop), Some(saved)) =
+        (&mut stage.head, &mut buffers.crop, &first_view.head)
+    {
+        if saved.first_crop.len() != head.first_crop.len() {
+            return Err(damaged(format!("its first crop has {} bytes", saved.first_crop.len())));
+        }
+        head.first_crop.copy_from_slice(&saved.first_crop);
+        head.recall_first(crop);
+        if saved.weights == crc32fast::hash(WEIGHTS) {
+            saved.recent_keys.fill("recent view", head.recent.keys_mut(), MODERATE)?;
+        }
+    }
     Ok(stage)
 }
 
@@ -176,7 +170,7 @@ fn confidence(
     config: &Config,
     blank: &TargetPatch,
 ) -> Result<ConfidenceEstimator> {
-    let mut stage = ConfidenceEstimator::new(config.confidence, blank, 0.0);
+    let mut stage = ConfidenceEstimator::new(config.confidence, blank, 0.0, false);
     if saved.views.len() != stage.gallery.views.len() {
         return Err(damaged(format!("its gallery has {} views", saved.views.len())));
     }
@@ -185,17 +179,76 @@ fn confidence(
         view.idle_for = *idle_for;
     }
     stage.gallery.settled_for = saved.settled_for;
-    stage.state = State {
-        confidence: within("confidence", saved.confidence, 0.0..=1.0)?,
-        baseline: Baseline {
-            peak: within("baseline", saved.baseline_peak, 0.0..=Baseline::MOST)?,
-            similarity: within("baseline", saved.baseline_similarity, 0.0..=1.0)?,
-            recognition: within("baseline", saved.baseline_recognition, 0.0..=Baseline::MOST)?,
-            frames: saved.baseline_frames,
-        },
-        recognition: within("recognition", saved.recognition, 0.0..=1.0)?,
-        lost_for: saved.lost_for,
-        probation: saved.probation,
+    fill_if_saved(&saved.sketch, "sketch", stage.gallery.sketch.0.as_mut_slice(), SIGNED)?;
+    fill_if_saved(
+        &saved.first_sketch,
+        "sketch",
+        stage.gallery.first_sketch.0.as_mut_slice(),
+        SIGNED,
+    )?;
+    stage.baseline = Baseline {
+        peak: within("baseline", saved.baseline_peak, 0.0..=Baseline::MOST)?,
+        similarity: within("baseline", saved.baseline_similarity, 0.0..=1.0)?,
+        recognition: within("baseline", saved.baseline_recognition, 0.0..=Baseline::MOST)?,
+        frames: saved.baseline_frames,
+        ..stage.baseline
     };
+    fill_if_saved(&saved.usual_cues, "cues", stage.baseline.usual.as_mut_slice(), MODERATE)?;
+    fill_if_saved(&saved.late_cues, "cues", stage.baseline.lately.as_mut_slice(), MODERATE)?;
+    stage.confidence = within("confidence", saved.confidence, 0.0..=1.0)?;
+    (stage.trail, stage.lost_for) = (trail(&saved.trail)?, saved.lost_for);
     Ok(stage)
+}
+
+fn trail(saved: &records::Trail) -> Result<Trail> {
+    let head = |[presence, agreement, overlap]: [f32; 3]| {
+        let [agreement, overlap] = both_within("overlap", [agreement, overlap], 0.0..=2.0)?.into();
+        Ok(HeadReading { presence: within("presence", presence, SIGNED)?, agreement, overlap })
+    };
+    let mut trail = Trail {
+        recognition: within("recognition", saved.recognition, 0.0..=1.0)?,
+        head: saved.head.map(head).transpose()?,
+        head_age: saved.head_age,
+        proof: within("proof", saved.proof, UNSIGNED)?,
+        telling_similarity: within("similarity", saved.telling_similarity, -2.0..=1.0)?,
+        ..Trail::clear(false)
+    };
+    fill_if_saved(&saved.recent_cues, "cues", trail.recent.as_mut_slice(), MODERATE)?;
+    Ok(trail)
+}
+
+fn redetector(
+    saved: &records::Redetect,
+    config: &Config,
+    blank: &TargetPatch,
+) -> Result<Redetector> {
+    let mut stage = Redetector::new(config.redetect, blank);
+    (stage.is_searching, stage.turn, stage.survey_turn) =
+        (saved.is_searching, saved.turn, saved.survey_turn);
+    stage.probation = saved
+        .probation
+        .map(|(left, frames)| Ok((place(left)?.within_limits(), frames)))
+        .transpose()?;
+    for (slot, (center, signature, likeness)) in
+        stage.distractors.0.iter_mut().zip(&saved.distractors)
+    {
+        signature.fill("distractor", &mut slot.signature, -2.0..=2.0)?;
+        slot.center = both_within("position", *center, SIGNED)?.into();
+        slot.likeness = within("distractor", *likeness, 0.0..=1.0)?;
+    }
+    Ok(stage)
+}
+
+fn find(saved: &records::Find) -> Result<Find> {
+    let (target, step) = (place(saved.target)?, both_within("velocity", saved.step, SIGNED)?);
+    Ok(Find { target, step, trail: trail(&saved.trail)?, age: saved.age })
+}
+
+fn fill_if_saved(
+    saved: &Option<Floats>,
+    name: &str,
+    values: &mut [f32],
+    range: std::ops::RangeInclusive<f32>,
+) -> Result<()> {
+    saved.as_ref().map_or(Ok(()), |saved| saved.fill(name, values, range))
 }

@@ -2,46 +2,73 @@
 
 use super::records::{self, Snapshot, Strategy};
 use super::values::{Floats, Order};
-use crate::Tracker;
 use crate::color::ColorCue;
-use crate::confidence::ConfidenceEstimator;
+use crate::confidence::{ConfidenceEstimator, Trail};
 use crate::features::Hog;
-use crate::fft::Spectrum;
-use crate::motion::Motion;
-use crate::refine::Refiner;
+use crate::fft::{Fft, Spectrum};
+use crate::motion::{History, Motion};
+use crate::redetect::Redetector;
+use crate::refine::{Refiner, WEIGHTS};
+use crate::tracker::Find;
+use crate::{RotatedBox, Tracker};
 
 pub fn snapshot(tracker: &Tracker) -> Snapshot {
     let stages = &tracker.stages;
+    let camera = tracker.camera.as_ref().zip(tracker.camera_scratch.0.as_ref());
     Snapshot {
         preset: tracker.config.preset.to_owned(),
         frame_size: stages.frame_size,
         motion: motion(&stages.motion),
+        history: history(&stages.history),
+        camera: camera.map(|(camera, thumbnail)| records::Camera {
+            phases: Some(bins(&camera.phases, &thumbnail.fft)),
+            shift: camera.shift.into(),
+        }),
         dcf: dcf(tracker),
         color: stages.color.as_ref().map(color),
-        refine: refine(&stages.refiner),
+        refine: refine(&stages.refiner, stages.awaits_first_view),
         confidence: confidence(&stages.confidence),
-        redetect: stages.redetector.as_ref().map(|stage| records::Redetect { turn: stage.turn }),
+        redetect: stages.redetector.as_ref().map(|stage| redetect(stage, stages.find)),
     }
 }
 
-fn motion(stage: &Motion) -> records::Motion {
+fn place(&RotatedBox { center, size, angle }: &RotatedBox) -> records::Place {
+    [center.x, center.y, size.x, size.y, angle]
+}
+
+fn bins(spectrum: &Spectrum, fft: &Fft) -> Floats {
+    Order::of(fft).save_bins(spectrum.blocks().iter().map(|block| (block.re, block.im)))
+}
+
+fn motion(stage @ Motion { pace, course, .. }: &Motion) -> records::Motion {
     records::Motion {
         momentum: stage.params.momentum,
-        center: stage.target.center.into(),
-        size: stage.target.size.into(),
-        angle: stage.target.angle,
+        target: place(&stage.target),
         reported_share: stage.reported_share.into(),
-        last_seen: stage.last_seen.into(),
         velocity: stage.velocity.into(),
+        step: pace.step.map(Into::into),
+        turn: pace.turn,
+        growth: pace.growth,
+        course_place: course.place.into(),
+        course_velocity: course.velocity.into(),
+        unseen_for: course.unseen_for,
+        crossing_for: course.crossing_for,
+        interval: stage.interval,
     }
 }
 
-fn dcf(Tracker { config, stages, scratch }: &Tracker) -> records::Dcf {
+fn history(stage: &History) -> records::History {
+    let moments =
+        (0..=stage.frame_number).rev().take(stage.moments.len()).map(|number| stage.at(number));
+    let moments =
+        moments.map(|moment| (place(&moment.reported), moment.camera.into(), moment.is_followed));
+    records::History { frame_number: stage.frame_number, moments: moments.collect() }
+}
+
+fn dcf(Tracker { config, stages, scratch, .. }: &Tracker) -> records::Dcf {
     let (stage, order) = (&stages.dcf, Order::of(&scratch.fft));
     let (params, statistics) = (&stage.params, &stage.statistics);
-    let bins = |spectrum: &Spectrum| {
-        order.save_bins(spectrum.blocks().iter().map(|block| (block.re, block.im)))
-    };
+    let bins = |spectrum| bins(spectrum, &scratch.fft);
     records::Dcf {
         features: Strategy::new(config.features().name(), config.features().recipe()),
         restoration: Strategy::new(config.restoration().name(), config.restoration().recipe()),
@@ -77,19 +104,35 @@ fn color(stage: &ColorCue) -> records::Color {
     }
 }
 
-fn refine(stage: &Refiner) -> records::Refine {
+fn refine(
+    stage @ Refiner { template, outline, .. }: &Refiner,
+    awaits_first_view: bool,
+) -> records::Refine {
+    let first_view = || records::FirstView {
+        template: Floats::of(&template.first),
+        head: stage.head.as_ref().map(|head| records::Head {
+            first_crop: head.first_crop.clone(),
+            recent_keys: Floats::of(head.recent.keys()),
+            weights: crc32fast::hash(WEIGHTS),
+        }),
+    };
     records::Refine {
         follows_size: stage.params.follows_size,
         follows_angle: stage.params.follows_angle,
         has_light_gradients: stage.params.gradients == Hog::light(),
         is_grey: stage.params.is_grey,
-        template: Floats::of(&stage.template.values),
-        residual_variance: Floats::of(&stage.template.residual_variance),
+        has_head: stage.params.has_head,
+        template: Floats::of(&template.values),
+        residual_variance: Floats::of(&template.residual_variance),
+        first_view: (!awaits_first_view).then(first_view),
+        outline: [outline.offset.x, outline.offset.y, outline.log_size.x, outline.log_size.y],
+        usual_misfit: stage.usual_misfit,
+        last_misfit: stage.last_misfit,
     }
 }
 
 fn confidence(
-    ConfidenceEstimator { gallery, state, .. }: &ConfidenceEstimator,
+    stage @ ConfidenceEstimator { gallery, baseline, .. }: &ConfidenceEstimator,
 ) -> records::Confidence {
     records::Confidence {
         views: gallery
@@ -98,13 +141,46 @@ fn confidence(
             .map(|view| (Floats::of(&view.signature), view.idle_for))
             .collect(),
         settled_for: gallery.settled_for,
-        confidence: state.confidence,
-        baseline_peak: state.baseline.peak,
-        baseline_similarity: state.baseline.similarity,
-        baseline_recognition: state.baseline.recognition,
-        baseline_frames: state.baseline.frames,
-        recognition: state.recognition,
-        lost_for: state.lost_for,
-        probation: state.probation,
+        sketch: Some(Floats::of(gallery.sketch.0.as_slice())),
+        first_sketch: Some(Floats::of(gallery.first_sketch.0.as_slice())),
+        confidence: stage.confidence,
+        baseline_peak: baseline.peak,
+        baseline_similarity: baseline.similarity,
+        baseline_recognition: baseline.recognition,
+        baseline_frames: baseline.frames,
+        usual_cues: Some(Floats::of(baseline.usual.as_slice())),
+        late_cues: Some(Floats::of(baseline.lately.as_slice())),
+        trail: trail(&stage.trail),
+        lost_for: stage.lost_for,
+    }
+}
+
+fn trail(trail: &Trail) -> records::Trail {
+    records::Trail {
+        recent_cues: Some(Floats::of(trail.recent.as_slice())),
+        recognition: trail.recognition,
+        head: trail.head.map(|head| [head.presence, head.agreement, head.overlap]),
+        head_age: trail.head_age,
+        proof: trail.proof,
+        telling_similarity: trail.telling_similarity,
+    }
+}
+
+fn redetect(stage: &Redetector, find: Option<Find>) -> records::Redetect {
+    let distractors = stage.distractors.0.iter();
+    records::Redetect {
+        is_searching: stage.is_searching,
+        turn: stage.turn,
+        survey_turn: stage.survey_turn,
+        probation: stage.probation.map(|(left, frames)| (place(&left), frames)),
+        distractors: distractors
+            .map(|one| (one.center.into(), Floats::of(&one.signature), one.likeness))
+            .collect(),
+        find: find.map(|find| records::Find {
+            target: place(&find.target),
+            step: find.step.into(),
+            trail: trail(&find.trail),
+            age: find.age,
+        }),
     }
 }

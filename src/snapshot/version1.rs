@@ -70,13 +70,17 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
         frame_size: model.frame_size,
         motion: records::Motion {
             momentum: settings.get("momentum")?,
-            center: model.center,
-            size: model.size,
-            angle: model.angle,
+            target: [model.center[0], model.center[1], model.size[0], model.size[1], model.angle],
             reported_share: model.reported_share,
-            last_seen: model.last_seen,
             velocity: model.velocity,
+            step: Some(model.velocity),
+            course_place: model.last_seen,
+            unseen_for: model.lost_for,
+            interval: 1.0,
+            ..records::Motion::default()
         },
+        history: records::History::default(),
+        camera: (preset != "paper").then(records::Camera::default),
         dcf: dcf(&settings, &model, given)?,
         color: model.colors.map(|(target, ring)| records::Color {
             weight: color_weight,
@@ -90,6 +94,11 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             is_grey: preset == "paper",
             template: Floats::of(&model.template),
             residual_variance: Floats::of(&model.residual_variance),
+            has_head: preset != "paper",
+            first_view: None,
+            outline: [0.0; 4],
+            usual_misfit: 1.0 - model.baseline_similarity,
+            last_misfit: 1.0,
         },
         confidence: records::Confidence {
             views: model
@@ -102,13 +111,18 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             baseline_similarity: model.baseline_similarity,
             baseline_recognition: model.baseline_recognition,
             baseline_frames: model.baseline_frames,
-            recognition: model.recognition,
+            sketch: None,
+            first_sketch: None,
+            usual_cues: None,
+            late_cues: None,
+            trail: records::Trail { recognition: model.recognition, ..records::Trail::default() },
             lost_for: model.lost_for,
-            probation: model.probation,
         },
-        redetect: settings
-            .get::<bool>("redetection")?
-            .then_some(records::Redetect { turn: model.search_turn }),
+        redetect: settings.get::<bool>("redetection")?.then(|| records::Redetect {
+            is_searching: model.lost_for > 0 || model.probation > 0,
+            turn: model.search_turn,
+            ..records::Redetect::default()
+        }),
     })
 }
 

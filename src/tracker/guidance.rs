@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::Point2;
 
-use super::{Expectation, Scratch, Tracker};
+use super::{Scene, Scratch, Tracker};
 use crate::background::BackgroundSelector;
-use crate::motion::Motion;
+use crate::limits::MAX_INTERVAL;
 use crate::restoration::Restoration;
 use crate::{BoundingBox, Error, Estimate, Frame, Result};
 
@@ -20,15 +20,24 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update), or if the hint is not finite.
     pub fn update_near(&mut self, frame: &Frame, hint: impl Into<Point2<f32>>) -> Result<Estimate> {
-        let (stages, Scratch { fft, buffers }, hint) =
-            (&mut self.stages, &mut self.scratch, hint.into());
-        stages.check_size(frame)?;
+        let hint = hint.into();
         if !(hint.x.is_finite() && hint.y.is_finite()) {
             return Err(Error::InvalidHint { x: hint.x, y: hint.y });
         }
-        let observation = stages.observe(frame, Expectation::Proposed(hint), fft, buffers)?;
-        stages.commit(observation, fft);
-        Ok(self.estimate())
+        self.step(frame, Some(hint), &[])
+    }
+
+    /// Like [`update`](Self::update), given the boxes of other objects in this frame. They are
+    /// candidates for the background, and a lost target is not found on any of them.
+    ///
+    /// # Errors
+    ///
+    /// As for [`update`](Self::update), or if a box is not finite.
+    pub fn update_among(&mut self, frame: &Frame, others: &[BoundingBox]) -> Result<Estimate> {
+        match others.iter().find(|other| !(other.area() + other.x + other.y).is_finite()) {
+            Some(&other) => Err(Error::InvalidBox(other)),
+            None => self.step(frame, None, others),
+        }
     }
 
     /// What [`update`](Self::update) would return. Nothing is learned, not even the position:
@@ -40,36 +49,29 @@ impl Tracker {
     pub fn locate(&mut self, frame: &Frame) -> Result<Estimate> {
         let (stages, Scratch { fft, buffers }) = (&self.stages, &mut self.scratch);
         stages.check_size(frame)?;
-        let expectation = stages.expect(frame, fft, buffers)?;
-        let observation = stages.observe(frame, expectation, fft, buffers)?;
-        Ok(stages.estimate(&observation.motion, observation.verdict.state.confidence))
+        let scene = Scene {
+            frame,
+            camera: self.camera_scratch.observe(&self.camera, frame),
+            others: &[],
+            claimed: &[],
+        };
+        let expectation = stages.search(scene, fft, buffers)?;
+        let observation = stages.observe(scene, expectation, fft, buffers)?;
+        let outline = observation
+            .samples
+            .map_or(stages.refiner.outline, |(.., refinement)| refinement.outline());
+        Ok(stages.report(&observation.motion, outline, observation.verdict.confidence))
     }
 
-    /// Says that the target is in `bbox`, as a detector would. What was learned is kept, and this
-    /// view of the target is added to it. Call it after, or in place of, the frame's `update`.
+    /// Says how much time passes until the next frame, in usual intervals between frames: 3 if two
+    /// frames were dropped. It holds for that frame alone.
     ///
     /// # Errors
     ///
-    /// If [`update`](Self::update) would refuse the frame, or the box is not finite, is outside the
-    /// [`limits`](crate::limits) or misses the frame.
-    pub fn correct(&mut self, frame: &Frame, bbox: BoundingBox) -> Result<Estimate> {
-        let (stages, Scratch { fft, buffers }) = (&mut self.stages, &mut self.scratch);
-        stages.check_size(frame)?;
-        frame.check_box(bbox)?;
-        let motion = Motion::new(stages.motion.params, bbox);
-        let region = stages.dcf.sample(frame, motion.target, fft, &mut buffers.region)?;
-        let patch = buffers.patch.sample(frame, &motion.target)?;
-
-        stages.motion = motion;
-        let baseline_peak = stages.confidence.state.baseline.peak;
-        let rate = stages.dcf.reinitialize(region, baseline_peak, fft, &mut buffers.response);
-        if let Some((color, likelihood)) = stages.color.as_mut().zip(buffers.likelihood.as_mut()) {
-            color.learn(color.observe(region.pixels(), fft, likelihood), Vector2::zeros(), rate);
-        }
-        stages.refiner.reinitialize(patch);
-        stages.confidence.reinitialize(patch);
-        stages.advance_search();
-        Ok(self.estimate())
+    /// If the time is not finite, or is outside the [`limits`](crate::limits::MAX_INTERVAL).
+    pub fn set_next_interval(&mut self, intervals: f32) -> Result<()> {
+        self.stages.motion.interval = check_interval(intervals)?;
+        Ok(())
     }
 
     /// Swaps the restoration, and keeps what was learned.
@@ -83,4 +85,9 @@ impl Tracker {
         self.config.strategies.selector = Arc::new(selector);
         self.stages.dcf.strategies = self.config.strategies.clone();
     }
+}
+
+pub(crate) fn check_interval(intervals: f32) -> Result<f32> {
+    let most = f64::from(MAX_INTERVAL);
+    Error::unless_within("interval", intervals.into(), (1.0 / most, most)).map(|()| intervals)
 }

@@ -1,8 +1,14 @@
+use nalgebra::Vector2;
+
 use crate::color::Likelihood;
+use crate::confidence::Inputs;
 use crate::dcf::{Background, Response, SearchRegion, Solution};
 use crate::features::TargetPatch;
 use crate::fft::Fft;
-use crate::{Config, Result};
+use crate::motion::{Camera, Thumbnail};
+use crate::redetect::Sweep;
+use crate::refine::Crop;
+use crate::{BoundingBox, Config, Frame, Result};
 
 /// The memory that a frame is observed in. It depends on the config alone, and nothing in it carries
 /// over from one call to the next, so any number of targets can take turns with it.
@@ -21,9 +27,21 @@ pub(crate) struct Buffers {
     pub solution: Solution,
     pub likelihood: Option<Likelihood>,
     pub patch: TargetPatch,
+    pub crop: Option<Crop>,
+    pub sweep: Option<Sweep>,
+    /// What the confidence was given of the tracked box and of a find, for those who fit it.
+    pub judged: [Option<(Inputs, BoundingBox)>; 2],
 }
 
+/// The memory that the camera's motion is observed in, if it is.
+#[derive(Clone)]
+pub(crate) struct CameraScratch(pub Option<Thumbnail>);
+
 impl Scratch {
+    pub fn for_config(config: &Config) -> Result<Self> {
+        Self::new(config, config.dcf.grid_side(&*config.strategies.features)?)
+    }
+
     pub fn new(config: &Config, grid_side: usize) -> Result<Self> {
         config.check()?;
         let (fft, features) = (Fft::new(grid_side, grid_side), &config.strategies.features);
@@ -35,8 +53,44 @@ impl Scratch {
             likelihood: (config.color.weight > 0.0)
                 .then(|| Likelihood::new(&fft, features.cell_size())),
             patch: TargetPatch::new(config.refine.gradients)?,
+            crop: config.refine.uses_head().then(Crop::new),
+            sweep: config.redetect.is_on.then(Sweep::new),
+            judged: [None; 2],
             region,
         };
         Ok(Self { fft, buffers })
+    }
+}
+
+impl CameraScratch {
+    pub fn new(config: &Config) -> Self {
+        Self(config.motion.follows_camera.then(Thumbnail::new))
+    }
+
+    pub fn new_camera(&self) -> Option<Camera> {
+        self.0.as_ref().map(Camera::new)
+    }
+
+    /// How far the scene has moved in the picture, in pixels.
+    pub fn observe(&mut self, camera: &Option<Camera>, frame: &Frame) -> Vector2<f32> {
+        let shift = camera
+            .as_ref()
+            .zip(self.0.as_mut())
+            .map(|(camera, thumbnail)| camera.observe(thumbnail.sample(frame)));
+        shift.unwrap_or_default().component_mul(&frame.bounds().size())
+    }
+
+    /// Goes on from `frame`, whatever the motion to it.
+    pub fn skip_to(&mut self, camera: &mut Option<Camera>, frame: &Frame) {
+        if let Some((camera, thumbnail)) = camera.as_mut().zip(self.0.as_mut()) {
+            camera.learn(thumbnail.sample(frame), camera.shift);
+        }
+    }
+
+    /// Goes on from the frame that was last observed, which had moved by `pixels`.
+    pub fn commit(&self, camera: &mut Option<Camera>, frame: &Frame, pixels: Vector2<f32>) {
+        if let Some((camera, thumbnail)) = camera.as_mut().zip(self.0.as_ref()) {
+            camera.learn(thumbnail, pixels.component_div(&frame.bounds().size()));
+        }
     }
 }

@@ -5,9 +5,10 @@ use std::fmt;
 use num_complex::Complex32;
 use rustfft::FftDirection;
 
-use super::Tracker;
+use super::{Scratch, Tracker};
 use crate::BoundingBox;
 use crate::fft::ComplexFft;
+use crate::limits::MAX_CANDIDATES;
 
 /// How well the target matched at each place of the last search region. See [`Tracker::response_map`].
 #[derive(Clone, Copy, Debug)]
@@ -34,20 +35,73 @@ impl<'a> ResponseMap<'a> {
     }
 }
 
+impl Scratch {
+    fn response_map(&self) -> ResponseMap<'_> {
+        let window = self.buffers.region.bounds();
+        ResponseMap {
+            values: self.buffers.response.values(),
+            window: BoundingBox::from_center(window.center, window.size),
+        }
+    }
+}
+
+/// A copy of the views, for a target that shares its scratch memory.
+#[derive(Clone)]
+pub(crate) struct Views {
+    response: Vec<f32>,
+    window: BoundingBox,
+    patches: ([BoundingBox; MAX_CANDIDATES], usize),
+}
+
+impl Views {
+    pub fn new(scratch: &Scratch) -> Self {
+        let mut views = Self {
+            response: scratch.response_map().values.to_vec(),
+            window: BoundingBox::default(),
+            patches: Default::default(),
+        };
+        views.copy_from(scratch);
+        views
+    }
+
+    pub fn copy_from(&mut self, scratch: &Scratch) {
+        let (ResponseMap { values, window }, patches) =
+            (scratch.response_map(), scratch.buffers.background.boxes());
+        self.response.copy_from_slice(values);
+        self.patches.0[..patches.len()].copy_from_slice(patches);
+        (self.window, self.patches.1) = (window, patches.len());
+    }
+
+    pub fn get(&self) -> (ResponseMap<'_>, &[BoundingBox]) {
+        (
+            ResponseMap { values: &self.response, window: self.window },
+            &self.patches.0[..self.patches.1],
+        )
+    }
+}
+
 /// Views for debugging. They show the last frame that was looked at, and are in no snapshot.
 impl Tracker {
     /// The response from which the final position was taken, colour cue included.
     pub fn response_map(&self) -> ResponseMap<'_> {
-        let window = self.scratch.buffers.region.bounds();
-        ResponseMap {
-            values: self.scratch.buffers.response.values(),
-            window: BoundingBox::from_center(window.center, window.size),
-        }
+        self.scratch.response_map()
     }
 
     /// The background patches that were selected and suppressed.
     pub fn background_patches(&self) -> &[BoundingBox] {
         self.scratch.buffers.background.boxes()
+    }
+
+    /// The boxes that were last judged, each with the fitted confidence's inputs. `training/` fits it
+    /// on these.
+    #[doc(hidden)]
+    pub fn judged(&self) -> impl Iterator<Item = (BoundingBox, &[f32])> {
+        self.scratch
+            .buffers
+            .judged
+            .iter()
+            .flatten()
+            .map(|(inputs, bbox)| (*bbox, inputs.as_slice()))
     }
 }
 

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "cli")]
 pub mod command;
+#[cfg(feature = "eval")]
+pub mod real;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,12 +3,14 @@
 #![allow(dead_code, reason = "each program uses its own part")]
 
 mod picture;
+pub mod stunts;
 mod texture;
 
 pub use picture::Picture;
 use rcacf::nalgebra::{Point2, Vector2};
 use rcacf::{BoundingBox, Config};
 pub use texture::{Palette, Texture};
+pub type Shade = texture::Shade;
 
 pub const WIDTH: u32 = 160;
 pub const HEIGHT: u32 = 120;

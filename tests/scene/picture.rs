@@ -2,8 +2,8 @@ use std::ops::Deref;
 
 use fastrand::Rng;
 use image::{Rgb, RgbImage, imageops};
-use rcacf::nalgebra::{Point2, Rotation2};
-use rcacf::{BoundingBox, Frame, PixelFormat};
+use rcacf::nalgebra::{Point2, Rotation2, Vector2};
+use rcacf::{BoundingBox, Frame, PixelFormat, RotatedBox};
 
 use super::texture::{Shade, Texture};
 
@@ -42,6 +42,53 @@ impl Picture {
                 let behind = Shade::from(self.0[(x, y)].0.map(f32::from));
                 self.0[(x, y)] = quantized(behind.lerp(&object, pixel.intersection_area(&bbox)));
             }
+        }
+        self
+    }
+
+    /// Draws the ellipse that fills `place`, in one shade.
+    pub fn with_blob(self, shade: Shade, place: RotatedBox) -> Self {
+        self.with_shape(place, |within| (shade, (0.5 - within.norm()) * place.size.min()))
+    }
+
+    /// Like [`with`](Self::with), at any angle.
+    pub fn with_turned(self, texture: &Texture, place: RotatedBox) -> Self {
+        self.with_shape(place, |within| {
+            let depth = within.map(|at| 0.5 - at.abs()).component_mul(&place.size).min();
+            (texture.at((OBJECT_DETAILS * within.add_scalar(0.5)).into()), depth)
+        })
+    }
+
+    /// `shape` gives a point's shade, and how many pixels inside it is, from its offset in sides.
+    fn with_shape(
+        mut self,
+        place: RotatedBox,
+        shape: impl Fn(Vector2<f32>) -> (Shade, f32),
+    ) -> Self {
+        let reach =
+            BoundingBox::from_center(place.center, Vector2::repeat(place.size.norm() + 2.0));
+        let (end, turn) = (reach.bottom_right(), Rotation2::new(-place.angle));
+        for y in reach.y as u32..self.height().min(end.y as u32) {
+            for x in reach.x as u32..self.width().min(end.x as u32) {
+                let within =
+                    (turn * (pixel_box(x, y).center() - place.center)).component_div(&place.size);
+                let ((object, depth), behind) =
+                    (shape(within), Shade::from(self.0[(x, y)].0.map(f32::from)));
+                self.0[(x, y)] = quantized(behind.lerp(&object, (depth + 0.5).clamp(0.0, 1.0)));
+            }
+        }
+        self
+    }
+
+    pub fn grey(mut self) -> Self {
+        self.0.pixels_mut().for_each(|pixel| *pixel = Rgb([pixel[1]; 3]));
+        self
+    }
+
+    /// With only the share `contrast` left of its difference from `shade`.
+    pub fn faded(mut self, contrast: f32, shade: Shade) -> Self {
+        for pixel in self.0.pixels_mut() {
+            *pixel = quantized(shade.lerp(&Shade::from(pixel.0.map(f32::from)), contrast));
         }
         self
     }
@@ -109,6 +156,18 @@ impl Picture {
             plane(2, 128.0, [-0.1482, -0.2910, 0.4392]),
             plane(2, 128.0, [0.4392, -0.3678, -0.0714]),
         ]
+    }
+
+    /// Rows of Y, U, Y, V, with the chroma of [`yuv420`](Self::yuv420).
+    pub fn yuyv(&self) -> Vec<u8> {
+        let ([y, u, v], width) = (self.yuv420(), self.width() as usize);
+        let pair = |row: usize, pair: usize| {
+            let (chroma, luma) = (row / 2 * width.div_ceil(2) + pair, &y[row * width..][..width]);
+            [luma[2 * pair], u[chroma], luma[(2 * pair + 1).min(width - 1)], v[chroma]]
+        };
+        (0..self.height() as usize)
+            .flat_map(|row| (0..width.div_ceil(2)).flat_map(move |index| pair(row, index)))
+            .collect()
     }
 
     pub fn nv12(&self) -> Vec<u8> {

@@ -130,6 +130,24 @@ fn nv12_with_odd_sides_tracks_as_rgb_does() {
 }
 
 #[test]
+fn yuyv_and_padded_uyvy_track_alike_and_as_rgb_does() {
+    const ROW: usize = 2 * (WIDTH as usize + 1);
+    on_two_scenes(|case| {
+        let clip = Clip::new(case, case.palette);
+        let yuyv = clip.track(Picture::yuyv, |bytes| Frame::yuyv(bytes, WIDTH, HEIGHT, ROW));
+        assert_close(&yuyv, &clip.packed_track(Rgb8), 0.5);
+        let swapped = |picture: &Picture| {
+            Vec::from_iter(picture.yuyv().chunks(2).flat_map(|pair| [pair[1], pair[0]]))
+        };
+        let uyvy = clip.track(
+            |picture| padded(&swapped(picture), ROW, 400, 255),
+            |bytes| Frame::uyvy(bytes, WIDTH, HEIGHT, 400),
+        );
+        assert_eq!(uyvy, yuyv);
+    });
+}
+
+#[test]
 fn i420_and_padded_planes_track_exactly_as_nv12_does() {
     in_each_preset(|case| {
         let clip = Clip::new(case, case.palette);

@@ -85,6 +85,8 @@ fn an_erased_target_is_lost_within_five_frames() {
 #[test]
 fn nothing_is_learned_while_lost() {
     on_two_scenes(|case| {
+        // The distractors' places move with the camera, lost or not, and may be the background patch.
+        let case = Case { config: case.config.clone().with_camera_motion(false), ..*case };
         let (mut brief, truth) = case.settled();
         let mut rng = case.rng();
         assert_lost_on(&mut brief, FRAMES_TO_NOTICE, || Picture::snow(WIDTH, HEIGHT, &mut rng));

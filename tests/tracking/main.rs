@@ -13,12 +13,15 @@ mod detector;
 mod determinism;
 mod endurance;
 mod formats;
+mod guidance;
 mod loss;
 mod motion;
+mod multi;
 mod properties;
 mod refusals;
 mod selectors;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod strategies;
+mod stunts;
 mod views;

@@ -96,7 +96,10 @@ fn momentum_follows_a_pan_that_outruns_the_window() {
     };
     for config in [Config::fast(), Config::default()] {
         assert!(is_followed(&config), "{config:?}");
-        assert!(!is_followed(&config.with_momentum(0.0)), "the pan is too slow to tell");
+        assert!(
+            !is_followed(&config.with_momentum(0.0).with_camera_motion(false)),
+            "the pan is too slow to tell"
+        );
     }
 }
 

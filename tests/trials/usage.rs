@@ -1,7 +1,7 @@
 //! A tracker's life, with arbitrary frames, boxes, hints and settings.
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use rcacf::{BoundingBox, Config, Error, Tracker};
+use rcacf::{BoundingBox, CameraChange, Config, Correction, Error, RotatedBox, Tracker};
 
 use super::configs::arbitrary_config;
 use super::frames::Shot;
@@ -12,7 +12,12 @@ pub enum Call {
     Update,
     Locate,
     UpdateNear([f32; 2]),
+    UpdateAmong(BoundingBox),
     Correct(BoundingBox),
+    /// With an angle, for this frame.
+    CorrectLate(BoundingBox, f32, u64),
+    Report(CameraChange),
+    Interval(f32),
 }
 
 impl Call {
@@ -23,6 +28,15 @@ impl Call {
             Self::Locate => tracker.locate(frame),
             Self::UpdateNear(hint) => tracker.update_near(frame, hint),
             Self::Correct(bbox) => tracker.correct(frame, bbox),
+            Self::UpdateAmong(other) => tracker.update_among(frame, &[other]),
+            Self::CorrectLate(bbox, angle, number) => {
+                let correction = Correction::from(RotatedBox { angle, ..bbox.into() });
+                tracker.correct_with(frame, correction.for_frame(number))
+            }
+            Self::Report(change) => {
+                tracker.report_camera_change(change).map(|()| tracker.estimate())
+            }
+            Self::Interval(intervals) => tracker.set_next_interval(intervals).map(|()| before),
         });
         if result.is_err() || matches!(self, Self::Locate) {
             assert_eq!(tracker.estimate(), before);
@@ -67,9 +81,24 @@ impl Arbitrary<'_> for Usage {
         let first = (bytes.arbitrary()?, arbitrary_box(bytes, size)?);
         let mut calls = Vec::new();
         for _ in 0..bytes.int_in_range(1..=12)? {
-            let call = match bytes.int_in_range(0..=6)? {
-                0..4 => Call::Update,
+            let call = match bytes.int_in_range(0..=16)? {
+                0..4 | 12.. => Call::Update,
                 4 => Call::Locate,
+                7 => Call::UpdateAmong(arbitrary_box(bytes, size)?),
+                8 | 9 => Call::CorrectLate(
+                    arbitrary_box(bytes, size)?,
+                    number(bytes, -6.0..=6.0)?,
+                    bytes.int_in_range(0..=3)?,
+                ),
+                10 => Call::Report(match bytes.int_in_range(0..=2)? {
+                    0 => CameraChange::Zoom(number(bytes, 0.01..=100.0)?),
+                    1 => CameraChange::Turn(number(bytes, -6.0..=6.0)?),
+                    _ => CameraChange::Shift {
+                        x: number(bytes, -32_768.0..=32_768.0)?,
+                        y: number(bytes, -50.0..=50.0)?,
+                    },
+                }),
+                11 => Call::Interval(number(bytes, 0.001..=1000.0)?),
                 5 => Call::UpdateNear(arbitrary_box(bytes, size)?.center().into()),
                 _ => Call::Correct(arbitrary_box(bytes, size)?),
             };

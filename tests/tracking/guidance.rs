@@ -1,0 +1,210 @@
+//! Late and rotated corrections, camera changes, dropped frames and other objects' boxes.
+
+use image::imageops;
+use rcacf::background::StrongestResponse;
+use rcacf::limits::MAX_CORRECTION_AGE;
+use rcacf::nalgebra::{Point2, Vector2};
+use rcacf::{BoundingBox, CameraChange, Config, Correction, Frame, RotatedBox, Status, Tracker};
+
+use crate::cases::*;
+use crate::scene::{HEIGHT, Palette, START, Scene, WIDTH, shifted, stretched, stroll, stunts};
+
+#[test]
+fn a_late_correction_is_carried_forward_by_the_tracked_motion() {
+    on_two_scenes(|case| {
+        let careless = stretched(shifted(START, 3.0, -2.0), 1.2, 1.2);
+        let mut tracker =
+            Tracker::init(&case.scene.showing(START).frame(), careless, &case.config).unwrap();
+        for index in 1..=40 {
+            let picture = case.scene.showing(stroll(index));
+            step(&mut tracker, &picture);
+            // Each box arrives before the one that was sent after it has.
+            if index >= 20 && index % 3 == 0 {
+                let late = Correction::from(stroll(index - 5)).for_frame(index as u64 - 5);
+                let estimate = tracker.correct_with(&picture.frame(), late).unwrap();
+                assert!(
+                    estimate.bbox.iou(&stroll(index)) > 0.85,
+                    "{}",
+                    describe(estimate, stroll(index))
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn a_late_correction_brings_back_a_tracker_that_is_elsewhere() {
+    on_two_scenes(|case| {
+        let config = case.config.clone().with_redetection(false);
+        let mut tracker =
+            Tracker::init(&case.scene.showing(START).frame(), START, &config).unwrap();
+        let away = |index: usize| shifted(START, 90.0, 30.0 - index as f32);
+        (1..=12).for_each(|index| _ = step(&mut tracker, &case.scene.showing(away(index))));
+        tracker
+            .correct_with(
+                &case.scene.showing(away(12)).frame(),
+                Correction::from(away(7)).for_frame(7),
+            )
+            .unwrap();
+        case.follow(&mut tracker, (13..=16).map(away));
+    });
+}
+
+#[test]
+fn a_correction_with_the_trackers_own_box_changes_neither_it_nor_the_angle() {
+    for config in [Config::fast(), Config::default()] {
+        let mut shots = stunts::spinner(0, 3.0, 0.0);
+        let (picture, first) = shots.next().unwrap();
+        let mut tracker = Tracker::init(&picture.frame(), first.bbox(), &config).unwrap();
+        for (picture, truth) in shots.take(35) {
+            let before = step(&mut tracker, &picture);
+            for correction in [Correction::from(before.bbox), before.rotated_box.into()] {
+                let after = tracker.correct_with(&picture.frame(), correction).unwrap().rotated_box;
+                let gaps = after
+                    .corners()
+                    .into_iter()
+                    .zip(before.rotated_box.corners())
+                    .map(|(a, b)| (a - b).norm());
+                assert!(gaps.fold(0.0, f32::max) < 0.01, "{before:?} became {after:?}");
+            }
+            assert!((before.angle() - truth.angle).abs() < 0.1, "{before:?}, not {truth:?}");
+        }
+    }
+}
+
+#[test]
+fn a_reported_camera_change_keeps_the_target() {
+    let middle = Point2::new(WIDTH as f32, HEIGHT as f32) / 2.0;
+    on_two_scenes(|case| {
+        let (settled, before) = case.settled();
+        let (picture, scaled) = (case.scene.showing(before), |center, factor: f32| {
+            BoundingBox::from_center(center, before.size() * factor)
+        });
+        let (zoomed, panned) =
+            (scaled(middle + (before.center() - middle) * 1.6, 1.6), shifted(before, 80.0, 30.0));
+        let turned =
+            middle + (before.center() - middle).yx().component_mul(&Vector2::new(-1.0, 1.0));
+        let half =
+            imageops::resize(&*picture, WIDTH / 2, HEIGHT / 2, imageops::FilterType::Triangle);
+        for (change, image, truth) in [
+            (
+                CameraChange::Resolution { width: WIDTH / 2, height: HEIGHT / 2 },
+                half,
+                scaled(before.center() / 2.0, 0.5),
+            ),
+            (CameraChange::Zoom(1.6), (*case.scene.reframed(before, zoomed)).clone(), zoomed),
+            (
+                CameraChange::Shift { x: 80.0, y: 30.0 },
+                (*case.scene.reframed(before, panned)).clone(),
+                panned,
+            ),
+            (
+                CameraChange::Turn(90f32.to_radians()),
+                (*picture.rolled(middle, 90f32.to_radians())).clone(),
+                scaled(turned, 1.0),
+            ),
+        ] {
+            let frame = Frame::new(&image, image.width(), image.height(), rcacf::PixelFormat::Rgb8)
+                .unwrap();
+            let mut tracker = settled.clone();
+            tracker.report_camera_change(change).unwrap();
+            let estimate = tracker.update(&frame).unwrap();
+            assert!(holds(estimate, truth), "{change:?}: {}", describe(estimate, truth));
+        }
+    });
+}
+
+#[test]
+fn a_stated_interval_bridges_dropped_frames() {
+    let scene = Scene::with_size(0, Palette::Color, 400, HEIGHT);
+    let truth = |time: usize| shifted(START, 8.0 * time as f32, 0.0);
+    for config in [Config::fast(), Config::default()] {
+        let mut told = Tracker::init(&scene.showing(START).frame(), START, &config).unwrap();
+        (1..=10).for_each(|time| _ = step(&mut told, &scene.showing(truth(time))));
+        let (mut untold, picture) = (told.clone(), scene.showing(truth(22)));
+        told.set_next_interval(12.0).unwrap();
+        let estimate = step(&mut told, &picture);
+        assert_holds(estimate, truth(22));
+        assert!(
+            (estimate.velocity.x - 8.0).abs() < 0.2
+                && !holds(step(&mut untold, &picture), truth(22))
+        );
+        assert_holds(step(&mut told, &scene.showing(truth(23))), truth(23));
+    }
+}
+
+#[test]
+fn another_objects_box_is_suppressed_and_is_never_taken_for_the_target() {
+    on_two_scenes(|case| {
+        if case.is_paper() {
+            return;
+        }
+        let (mut tracker, truth) = case.settled();
+        tracker.set_selector(StrongestResponse);
+        let near = shifted(truth, 22.0, 22.0);
+        tracker
+            .update_among(
+                &case.scene.showing(truth).with(&case.scene.target, near).frame(),
+                &[near],
+            )
+            .unwrap();
+        assert!(
+            tracker.background_patches()[0].iou(&near) > 0.6,
+            "{:?}",
+            tracker.background_patches()
+        );
+
+        let ((mut told, _), far) = (case.settled(), shifted(truth, 85.0, 0.0));
+        let (mut untold, picture) = (told.clone(), case.scene.showing(far));
+        for _ in 0..20 {
+            told.update_among(&picture.frame(), &[far]).unwrap();
+            step(&mut untold, &picture);
+        }
+        assert_eq!((told.estimate().status, holds(untold.estimate(), far)), (Status::Lost, true));
+    });
+}
+
+#[test]
+fn bad_guidance_is_refused_by_name_and_changes_nothing() {
+    in_each_preset(|case| {
+        let (mut tracker, truth) = case.settled();
+        let picture = case.scene.showing(truth);
+        (0..MAX_CORRECTION_AGE).for_each(|_| _ = step(&mut tracker, &picture));
+        let (mut plain, frame, nan) = (tracker.clone(), picture.frame(), f32::NAN);
+        for (error, part) in [
+            (
+                tracker.correct_with(&frame, Correction::from(truth).for_frame(0)).unwrap_err(),
+                "frame is 0",
+            ),
+            (
+                tracker.correct_with(&frame, Correction::from(truth).for_frame(999)).unwrap_err(),
+                "frame is 999",
+            ),
+            (
+                tracker
+                    .correct_with(&frame, RotatedBox { angle: nan, ..truth.into() })
+                    .unwrap_err(),
+                "angle is NaN",
+            ),
+            (tracker.update_among(&frame, &[shifted(truth, nan, 0.0)]).unwrap_err(), "NaN"),
+            (tracker.set_next_interval(0.0).unwrap_err(), "interval is 0"),
+            (tracker.report_camera_change(CameraChange::Zoom(-2.0)).unwrap_err(), "zoom is -2"),
+            (tracker.report_camera_change(CameraChange::Turn(nan)).unwrap_err(), "turn is NaN"),
+            (
+                tracker
+                    .report_camera_change(CameraChange::Shift { x: 0.0, y: f32::INFINITY })
+                    .unwrap_err(),
+                "shift is inf",
+            ),
+            (
+                tracker
+                    .report_camera_change(CameraChange::Resolution { width: 0, height: 9 })
+                    .unwrap_err(),
+                "0 x 9",
+            ),
+        ] {
+            assert_mentions(&error, &[part]);
+        }
+        assert_eq!(case.stroll_on(&mut tracker), case.stroll_on(&mut plain));
+    });
+}
