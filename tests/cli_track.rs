@@ -52,7 +52,8 @@ fn a_folder_gives_a_row_for_each_frame_and_no_progress_in_a_pipe() {
             track(root.path(), "clip", &["--preset", preset]).run().succeeds().follows(1..=12);
         assert_holds(
             ended.stdout,
-            "frame,x,y,width,height,confidence,status\n1,30.0,40.0,24.0,24.0,",
+            "frame,x,y,width,height,confidence,status,time,angle,velocity_x,velocity_y\n\
+             1,30.0,40.0,24.0,24.0,1.0,tracking,0.0,0.0,0.0,0.0\n2,",
         );
     }
 }

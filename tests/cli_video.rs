@@ -128,7 +128,7 @@ fn sixteen_bit_video_gives_the_track_of_its_frames() {
     let root = tempdir().unwrap();
     write_counts(&root.path().join("clip"), FRAMES);
     ffmpeg(root.path(), "-i clip/%d.png -c:v ffv1 clip.mkv");
-    let run = |input| track(root.path(), input, &[]).run().succeeds().follows(1..=FRAMES).stdout;
+    let run = |input| track(root.path(), input, &[]).run().succeeds().follows(1..=FRAMES).rows();
     assert_eq!(run("clip.mkv"), run("clip"));
 }
 

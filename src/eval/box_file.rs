@@ -120,6 +120,14 @@ pub(super) fn read_numbers<T: FromStr>(path: &Path) -> Result<Vec<T>> {
     Ok(numbers)
 }
 
+/// The numbers of each row, with the row's line number. Titles and a header are passed over.
+pub(super) fn read_table(path: &Path) -> Result<Vec<(usize, Vec<f32>)>> {
+    let text = read_text(path)?;
+    let rows =
+        rows(&text).skip_while(Row::is_heading).map(|row| Ok((row.line_number, row.numbers()?)));
+    rows.collect::<Parsed<_>>().map_err(|problem| EvalError::content(path, problem))
+}
+
 /// A text file of up to [`MAX_TEXT_BYTES`], in UTF-8 or in UTF-16 with a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();

@@ -1,4 +1,4 @@
-//! The folder layouts of OTB, Temple Color, VOT, GOT-10k, LaSOT and UAV123.
+//! The folder layouts of OTB, Temple Color, VOT, GOT-10k, LaSOT, UAV123 and MOTChallenge.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use super::error::{EvalError, Result};
 use super::folder::{frame_number, list_folder, list_images, lowercase_name};
 use super::otb::Entry;
 use super::target::is_same_name;
-use super::{Target, uav123};
+use super::{Target, mot, uav123};
 
 /// LaSOT needs two levels, and an unpacked archive often adds one.
 const MAX_DEPTH: usize = 3;
@@ -26,7 +26,7 @@ const ABSENCE_FILES: [&str; 3] = ["absence.label", "full_occlusion.txt", "out_of
 /// | `groundtruth.txt` | VOT, GOT-10k, LaSOT | `absence.label`, `full_occlusion.txt`, `out_of_view.txt` |
 ///
 /// Its frames are in `img`, in `color`, or beside the truth. UAV123 is known by its folders `anno`
-/// and `data_seq`. It is an error if there is no target,
+/// and `data_seq`, and MOTChallenge by `gt/gt.txt`, which gives a target for each id. It is an error if there is no target,
 /// if two have one name, or if a sequence's frames and rows do not pair up.
 pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
     let targets = find_wanted(folder.as_ref(), &|_| true)?;
@@ -72,6 +72,9 @@ fn collect_targets(folder: &Path, depth_left: usize, is_wanted: Wanted) -> Resul
         return uav123::targets(folder, is_wanted);
     }
     let sequence = Sequence { folder, entries: list_folder(folder)? };
+    if mot::is_sequence(folder) {
+        return mot::targets(folder, &sequence.name()?, is_wanted);
+    }
     let mut targets = Vec::new();
     if sequence.truth_files().next().is_some() || sequence.frame_folder().is_some() {
         let name = sequence.name()?;

@@ -24,6 +24,7 @@ mod dataset;
 mod error;
 mod folder;
 mod images;
+mod mot;
 pub mod otb;
 mod outcome;
 mod protocol;

@@ -1,5 +1,6 @@
 //! Runs the command and reads its rows.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
@@ -59,13 +60,16 @@ impl Ended {
         self
     }
 
-    /// Each CSV row's frame number and box, for a single target.
+    /// Each CSV row's frame number and box.
     pub fn rows(&self) -> Vec<(u32, BoundingBox)> {
         let mut reader = csv::Reader::from_reader(self.stdout.as_bytes());
-        let rows = reader.deserialize::<(u32, f32, f32, f32, f32, f32, String)>();
-        rows.map(Result::unwrap)
-            .map(|(n, x, y, w, h, ..)| (n, BoundingBox::new(x, y, w, h)))
-            .collect()
+        let rows = reader.deserialize::<HashMap<String, String>>().map(Result::unwrap);
+        let row = |row: HashMap<_, String>| {
+            let [x, y, width, height] =
+                ["x", "y", "width", "height"].map(|name| row[name].parse().unwrap());
+            (row["frame"].parse().unwrap(), BoundingBox::new(x, y, width, height))
+        };
+        rows.map(row).collect()
     }
 
     /// Checks that the rows follow the generated target through exactly these frames.

@@ -1,6 +1,7 @@
 //! The `rcacf` command: tracks objects in a clip, and scores the tracker on a data set.
 
 mod eval;
+mod folder;
 mod messages;
 mod progress;
 mod settings;

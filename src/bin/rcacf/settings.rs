@@ -35,7 +35,7 @@ pub enum Selector {
     Nearest,
     /// The patch on which the filter responds most
     Strongest,
-    /// All four patches
+    /// Every candidate
     All,
     /// No background patch
     None,

@@ -24,7 +24,7 @@ use studies::Study;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A data set in the layout of OTB, VOT, GOT-10k, LaSOT, UAV123 or Temple Color, or one sequence
+    /// A data set in the layout of OTB, VOT, GOT-10k, LaSOT, UAV123, Temple Color or MOT, or one sequence
     dataset: PathBuf,
 
     /// The presets to run, with commas between them
@@ -117,7 +117,7 @@ pub fn run(args: &Args) -> Result<()> {
     let labels = contenders.iter().map(|contender| &contender.label);
     refuse_repeats(labels.chain(others.iter().map(|outcome| &outcome.label)))?;
     if let Some(folder) = &args.out {
-        saving::prepare_folder(folder)?;
+        crate::folder::prepare(folder)?;
     }
 
     let mut outcomes = follow_targets(args, &targets, &contenders)?;

@@ -1,10 +1,10 @@
-//! Success and precision plots, as SVG.
+//! Success, precision and calibration plots, as SVG.
 
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
-use rcacf::eval::{Curves, Target};
+use rcacf::eval::{Figures, Outcome, Target};
 
 use super::report::{Report, count_of_targets};
 
@@ -33,26 +33,34 @@ struct Plot {
     legend_title: &'static str,
     x_label: &'static str,
     x_end: f64,
-    /// The curve, and the figure by which it is ranked.
-    read: fn(&Curves) -> (&[f64], f64),
+    y_label: &'static str,
 }
 
-const PLOTS: [Plot; 2] = [
-    Plot {
-        name: "Success",
-        legend_title: "AUC",
-        x_label: "Overlap threshold (IoU)",
-        x_end: 1.0,
-        read: |curves| (&curves.success, curves.figures().auc),
-    },
-    Plot {
-        name: "Precision",
-        legend_title: "At 20 px",
-        x_label: "Centre error threshold (px)",
-        x_end: 50.0,
-        read: |curves| (&curves.precision, curves.figures().precision),
-    },
-];
+/// A tracker's label, its curve, and the figure by which it is ranked.
+type Line<'a> = (&'a str, Vec<(f64, f64)>, f64);
+
+const SUCCESS: Plot = Plot {
+    name: "Success",
+    legend_title: "AUC",
+    x_label: "Overlap threshold (IoU)",
+    x_end: 1.0,
+    y_label: "Share of frames",
+};
+const PRECISION: Plot = Plot {
+    name: "Precision",
+    legend_title: "At 20 px",
+    x_label: "Centre error threshold (px)",
+    x_end: 50.0,
+    ..SUCCESS
+};
+const CALIBRATION: Plot = Plot {
+    name: "Calibration",
+    legend_title: "Mean gap",
+    x_label: "Confidence",
+    x_end: 1.0,
+    y_label: "Share of frames with IoU above 0.5",
+};
+const CALIBRATION_BINS: usize = 10;
 
 /// Each plot's file name and text: overall, and for each attribute.
 pub fn draw_all(report: &Report) -> Result<Vec<(String, String)>> {
@@ -61,9 +69,25 @@ pub fn draw_all(report: &Report) -> Result<Vec<(String, String)>> {
         let trackers: Vec<_> = (report.outcomes.iter())
             .filter_map(|outcome| Some((outcome.label.as_str(), outcome.summary(include)?.curves)))
             .collect();
-        for plot in &PLOTS {
-            let name = format!("{}{suffix}.svg", plot.name.to_lowercase());
-            files.push((name, plot.draw(scope, &trackers)?));
+        for (plot, is_success) in [(&SUCCESS, true), (&PRECISION, false)] {
+            let lines = trackers.iter().map(|(label, curves)| {
+                let Figures { auc, precision, .. } = curves.figures();
+                let (curve, figure) = if is_success {
+                    (&curves.success[..], auc)
+                } else {
+                    (&curves.precision[..], precision)
+                };
+                let step = plot.x_end / (curve.len() - 1) as f64;
+                (
+                    *label,
+                    (0..).zip(curve).map(|(i, &share)| (f64::from(i) * step, share)).collect(),
+                    figure,
+                )
+            });
+            files.push((
+                format!("{}{suffix}.svg", plot.name.to_lowercase()),
+                plot.draw(scope, lines.collect())?,
+            ));
         }
         anyhow::Ok(())
     };
@@ -72,17 +96,45 @@ pub fn draw_all(report: &Report) -> Result<Vec<(String, String)>> {
         let scope = format!("{attribute}: {}, {}", count_of_targets(count), report.conditions());
         draw_group(&format!("-{}", attribute.code()), &scope, &|t| attribute.applies_to(t))?;
     }
+    let mut lines = Vec::from_iter(report.outcomes.iter().filter_map(calibration));
+    if !lines.is_empty() {
+        lines.push(("perfect", vec![(0.0, 0.0), (1.0, 1.0)], 0.0));
+        files.push(("calibration.svg".to_owned(), CALIBRATION.draw(&report.scope(), lines)?));
+    }
     Ok(files)
 }
 
+/// How often the box was good at each confidence, and how far the two are apart over all frames.
+fn calibration<'a>(outcome: &'a Outcome) -> Option<Line<'a>> {
+    let mut bins = [(0.0, 0.0, 0.0); CALIBRATION_BINS];
+    for (target, run) in
+        outcome.targets.iter().flat_map(|one| one.runs.iter().map(|run| (one.target, run)))
+    {
+        let frames = target.truth().iter().skip(run.first_frame).zip(&run.boxes).skip(1);
+        for ((truth, bbox), &confidence) in
+            frames.zip(&run.confidences).filter(|(_, confidence)| (0.0..=1.0).contains(*confidence))
+        {
+            let (count, claimed, good) = &mut bins
+                [((confidence * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1)];
+            (*count, *claimed) = (*count + 1.0, *claimed + f64::from(confidence));
+            *good += f64::from(truth.is_some_and(|truth| truth.iou(bbox) > 0.5));
+        }
+    }
+    let frames: f64 = bins.iter().map(|bin| bin.0).sum();
+    let gap: f64 = bins.iter().map(|(_, claimed, good)| (claimed - good).abs()).sum();
+    let points = bins
+        .iter()
+        .filter(|bin| bin.0 > 0.0)
+        .map(|(count, claimed, good)| (claimed / count, good / count));
+    (frames > 0.0).then(|| (outcome.label.as_str(), points.collect(), gap / frames))
+}
+
 impl Plot {
-    fn draw(&self, scope: &str, trackers: &[(&str, Curves)]) -> Result<String> {
+    fn draw(&self, scope: &str, lines: Vec<Line>) -> Result<String> {
+        let letters = lines.iter().map(|(label, ..)| label.chars().count()).max().unwrap_or(0);
         // A tracker keeps its style from plot to plot, whatever its rank.
-        let mut ranked: Vec<_> = (trackers.iter().enumerate())
-            .map(|(style, (label, curves))| (style, label, (self.read)(curves)))
-            .collect();
-        ranked.sort_by(|(.., (_, a)), (.., (_, b))| b.total_cmp(a));
-        let letters = trackers.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+        let mut ranked = Vec::from_iter(lines.into_iter().enumerate());
+        ranked.sort_by(|(_, (.., a)), (_, (.., b))| b.total_cmp(a));
         let width = CHART_SIZE.0 + 100 + LEGEND_LETTER_WIDTH * letters as u32;
         let legend_y = |row: usize| LEGEND_TOP + LEGEND_ROW_HEIGHT * row as i32;
         let height = CHART_SIZE.1.max(legend_y(ranked.len() + 1) as u32);
@@ -102,14 +154,16 @@ impl Plot {
                 .label_style((FONT, 16))
                 .x_label_formatter(&|x| format!("{}", (x * 10.0).round() / 10.0))
                 .x_desc(self.x_label)
-                .y_desc("Share of frames")
+                .y_desc(self.y_label)
                 .draw()?;
 
             legend.draw(&Text::new(self.legend_title, (40, legend_y(0)), (FONT, 16)))?;
-            for (row, &(style, label, (curve, figure))) in ranked.iter().enumerate().rev() {
-                let step = self.x_end / (curve.len() - 1) as f64;
-                let points = (0..).zip(curve).map(|(i, &share)| (f64::from(i) * step, share));
-                draw_line(&page, points.map(|point| chart.backend_coord(&point)).collect(), style)?;
+            for (row, &(style, (label, ref points, figure))) in ranked.iter().enumerate().rev() {
+                draw_line(
+                    &page,
+                    points.iter().map(|point| chart.backend_coord(point)).collect(),
+                    style,
+                )?;
 
                 let y = legend_y(row + 1);
                 draw_line(&legend, vec![(4, y + 5), (32, y + 5)], style)?;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rcacf::eval;
 
 use super::report::{Report, was_run_here};
@@ -19,14 +19,5 @@ pub fn save(report: &Report, folder: &Path) -> Result<()> {
         let path = folder.join(name);
         fs::write(&path, text).with_context(|| path.display().to_string())?;
     }
-    Ok(())
-}
-
-/// Fails before the runs, not after them, if the results could not be kept.
-pub fn prepare_folder(folder: &Path) -> Result<()> {
-    let name = folder.display();
-    let mut entries =
-        fs::create_dir_all(folder).and_then(|()| folder.read_dir()).context(name.to_string())?;
-    ensure!(entries.next().is_none(), "{name}: --out needs a new or empty folder");
     Ok(())
 }

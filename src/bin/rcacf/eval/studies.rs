@@ -65,6 +65,8 @@ fn stages() -> Vec<Contender> {
         ("no colour cue", whole().with_color_weight(0.0)),
         ("fixed size", whole().with_size_following(false)),
         ("fixed angle", whole().with_angle_following(false)),
+        ("no box head", whole().with_box_head(false)),
+        ("no camera motion", whole().with_camera_motion(false)),
         ("no momentum", whole().with_momentum(0.0)),
         ("no re-detection", whole().with_redetection(false)),
         ("fast", Config::fast()),

@@ -2,23 +2,26 @@
 
 mod clip;
 mod ffmpeg;
+mod follow;
+mod label;
+mod mark;
+mod output;
 mod picture;
 mod render;
-mod rows;
 
-use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::{BoundingBox, Config, Error, Frame, Tracker};
+use rcacf::{BoundingBox, MultiTracker};
 
 use crate::messages::{complain, is_closed_pipe};
-use crate::progress;
 use crate::settings::{Preset, Strategies, read_config};
-use clip::{Clip, Shown};
-use render::{FRAME_RATES, Renderer, draw};
-use rows::{Format, RowWriter};
+use clip::Clip;
+use mark::{Cast, Mark, Stamp};
+use output::{Format, Output};
+use picture::Picture;
+use render::{FRAME_RATES, Painter, Renderer};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,9 +30,13 @@ pub struct Args {
     input: PathBuf,
 
     /// A target's box in the first tracked frame, in pixels from 0. Repeat it for several targets
-    #[arg(long = "box", value_name = "X,Y,W,H", required = true)]
+    #[arg(long = "box", value_name = "X,Y,W,H", required_unless_present = "keyframes")]
     #[arg(allow_hyphen_values = true, value_parser = parse_box)]
     boxes: Vec<BoundingBox>,
+
+    /// A CSV file of frame,target,x,y,width,height. Each box is tracked forwards and backwards
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["boxes", "start", "end", "debug"])]
+    keyframes: Option<PathBuf>,
 
     /// The tracker's settings
     #[arg(long, default_value = "default", ignore_case = true)]
@@ -50,9 +57,13 @@ pub struct Args {
     #[arg(long, value_name = "FRAME", value_parser = parse_frame_number)]
     end: Option<NonZeroUsize>,
 
-    /// How the rows are printed
+    /// How the tracks are written
     #[arg(long, default_value = "csv", ignore_case = true)]
     format: Format,
+
+    /// The new or empty folder for --format yolo
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 
     /// Draw the boxes into a video (.mp4, .mov, .mkv, .webm, .avi), a .gif, or a folder of PNGs
     #[arg(long, value_name = "PATH")]
@@ -61,6 +72,10 @@ pub struct Args {
     /// Also draw the search window, the background patch and the response map
     #[arg(long, requires = "render")]
     debug: bool,
+
+    /// Also draw where each target has lately been
+    #[arg(long, requires = "render")]
+    trail: bool,
 
     /// The rendering's frames a second [default: the video's own timing, or 30 for images]
     #[arg(long, requires = "render", value_parser = parse_frame_rate)]
@@ -71,87 +86,60 @@ pub struct Args {
     overwrite: bool,
 }
 
+/// Where each frame's marks go.
+struct Sink<'a> {
+    output: Output<'a>,
+    rendering: Option<(Painter<'a>, Renderer)>,
+}
+
 pub fn run(args: &Args) -> Result<()> {
     if let Some(end) = args.end {
         ensure!(args.start <= end, "--start {} is after --end {end}", args.start);
     }
     let chosen = args.config.as_deref().map_or(Ok(args.preset.contender()), read_config)?;
     let config = args.strategies.apply_to(chosen).config;
+    let (keyframes, numbered) = (
+        args.keyframes.as_deref().map(label::read_keyframes).transpose()?,
+        Cast::numbered(args.boxes.len()),
+    );
+    let cast = keyframes.as_ref().map_or(&numbered, |keyframes| &keyframes.cast);
     let mut clip = Clip::open(&args.input)?;
-    let mut renderer = (args.render.as_deref())
+    let renderer = (args.render.as_deref())
         .map(|path| Renderer::new(path, &args.input, args.fps, args.overwrite))
         .transpose()?;
+    let rendering = renderer.map(|renderer| (Painter::new(cast, args.trail), renderer));
+    let mut sink = Sink { output: Output::new(args.format, args.out.as_deref(), cast)?, rendering };
 
-    let tracked = track(args, &config, &mut clip, renderer.as_mut());
+    let tracked = match &keyframes {
+        Some(keyframes) => label::run(keyframes, &config, &mut clip, &mut sink),
+        None => follow::run(args, &config, &mut clip, &mut sink),
+    };
     if let Some(damage) = &clip.damage {
         complain(damage);
     }
     let is_whole = tracked.as_ref().err().is_none_or(is_closed_pipe);
-    let rendered = renderer.map_or(Ok(()), |renderer| renderer.finish(is_whole));
-    tracked.and(rendered)
+    let rendered = sink.rendering.map_or(Ok(()), |(_, renderer)| renderer.finish(is_whole));
+    tracked.and(sink.output.finish()).and(rendered)
 }
 
-fn track(
-    args: &Args,
-    config: &Config,
-    clip: &mut Clip,
-    mut renderer: Option<&mut Renderer>,
-) -> Result<()> {
-    let (start, end) = (args.start.get(), args.end.map_or(usize::MAX, NonZeroUsize::get));
-    let progress = progress::frame_counter(clip.frame_count().map(|count| count.min(end)));
-    let mut rows = RowWriter::new(args.format);
-    let rows_share_terminal = io::stdout().is_terminal();
-    let mut trackers = Vec::new();
-
-    for number in 1..=end {
-        progress.inc(1);
-        if number < start && clip.skip()? {
-            continue;
-        }
-        let Some(Shown { picture, seconds }) = clip.next()? else {
-            let (name, frames) = (args.input.display(), number - 1);
-            ensure!(number > start, "{name}: there is no frame {start} in its {frames} frames");
-            break;
-        };
-        let frame = picture.frame().with_context(|| clip.position())?;
-        follow(&args.boxes, config, &mut trackers, &frame).with_context(|| clip.position())?;
-
-        if rows_share_terminal {
-            progress.suspend(|| rows.write(number, &trackers))?;
-        } else {
-            rows.write(number, &trackers)?;
-        }
-        if let Some(renderer) = &mut renderer {
-            let mut image = picture.into_rgb()?;
-            draw::annotate(&mut image, &trackers, args.debug)?;
-            renderer.add(number, image, seconds)?;
-        }
+impl Sink<'_> {
+    fn is_rendering(&self) -> bool {
+        self.rendering.is_some()
     }
-    Ok(())
-}
 
-/// Starts the trackers on the first frame, and updates them on the others.
-fn follow(
-    boxes: &[BoundingBox],
-    config: &Config,
-    trackers: &mut Vec<Tracker>,
-    frame: &Frame,
-) -> Result<()> {
-    if trackers.is_empty() {
-        for &bbox in boxes {
-            trackers.push(match Tracker::init(frame, bbox, config) {
-                Err(blank @ Error::BlankBox(_)) => {
-                    bail!("{blank}; --start begins on a later frame")
-                }
-                tracker => tracker?,
-            });
-        }
-    } else {
-        for tracker in trackers {
-            tracker.update(frame)?;
-        }
+    /// With the views of a tracker that is being `debugged`.
+    fn render(
+        &mut self,
+        picture: Picture,
+        stamp: &Stamp,
+        marks: &[Mark],
+        debugged: Option<&MultiTracker>,
+    ) -> Result<()> {
+        let Some((painter, renderer)) = &mut self.rendering else { return Ok(()) };
+        let mut image = picture.into_rgb()?;
+        painter.paint(&mut image, stamp.number, marks, debugged)?;
+        renderer.add(stamp.number, image, stamp.seconds)
     }
-    Ok(())
 }
 
 fn parse_box(text: &str) -> Result<BoundingBox> {

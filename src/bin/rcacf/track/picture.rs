@@ -59,6 +59,13 @@ impl Picture {
         }
     }
 
+    pub fn size(&self) -> (u32, u32) {
+        match self {
+            Self::Image(image) => (image.width(), image.height()),
+            Self::Yuv(yuv) => yuv.size,
+        }
+    }
+
     pub fn into_image(self) -> Result<DynamicImage> {
         match self {
             Self::Image(image) => Ok(image),

@@ -55,6 +55,12 @@ impl Images {
         Ok(Some(Shown { picture: Picture::Image(image), seconds }))
     }
 
+    /// That of the latest file, unless it has several pages.
+    pub fn file_name(&self) -> Option<String> {
+        self.current.as_ref().filter(|(file, _)| file.page_count() == 1)?;
+        Some(self.paths[self.opened - 1].file_name()?.display().to_string())
+    }
+
     /// Names the latest page.
     pub fn position(&self) -> String {
         let path = self.paths[self.opened.saturating_sub(1)].display();

@@ -12,6 +12,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use rcacf::eval::list_images;
 
+use super::mark::Stamp;
 use super::picture::Picture;
 use images::Images;
 use video::Video;
@@ -65,7 +66,15 @@ impl Clip {
         }
     }
 
-    pub fn next(&mut self) -> Result<Option<Shown>> {
+    pub fn next_stamped(&mut self) -> Result<Option<(Picture, Stamp)>> {
+        let Some(Shown { picture, seconds }) = self.next()? else { return Ok(None) };
+        let file_name =
+            if let Source::Images(images) = &self.source { images.file_name() } else { None };
+        let stamp = Stamp { number: self.number, seconds, size: picture.size(), file_name };
+        Ok(Some((picture, stamp)))
+    }
+
+    fn next(&mut self) -> Result<Option<Shown>> {
         self.number += 1;
         let (shown, damage) = match &mut self.source {
             Source::Images(images) => {

@@ -1,11 +1,16 @@
-//! Boxes and the debug view, drawn on a frame.
+//! Boxes, names, trails and the debug view, drawn on a frame.
+
+use std::collections::VecDeque;
 
 use anyhow::Result;
+use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
 use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
 use plotters::prelude::{BitMapBackend, DrawingBackend, RGBColor, ViridisRGB};
 use plotters::style::Color;
-use rcacf::{BoundingBox, Status, Tracker};
+use rcacf::{BoundingBox, MultiTracker, ResponseMap, Status};
+
+use crate::track::mark::{Cast, Mark};
 
 const TRACKING: RGBColor = RGBColor(0, 230, 60);
 const UNCERTAIN: RGBColor = RGBColor(255, 200, 0);
@@ -17,30 +22,105 @@ const BACKGROUND_PATCH: RGBColor = RGBColor(40, 140, 255);
 const SIDE_PER_LINE_PIXEL: u32 = 540;
 /// How many response maps fit along the frame's shorter side.
 const MAPS_PER_SIDE: u32 = 3;
+/// The pixels along a side of a letter, where lines are thinnest.
+const LETTER: u32 = 8;
+const TRAIL_FRAMES: usize = 60;
 
-pub fn annotate(image: &mut RgbImage, trackers: &[Tracker], debug: bool) -> Result<()> {
-    let shorter_side = image.width().min(image.height());
-    let thin = 1 + shorter_side / SIDE_PER_LINE_PIXEL;
-    if debug {
-        let side = (shorter_side / MAPS_PER_SIDE).min(image.width() / trackers.len() as u32).max(1);
-        for (place, tracker) in (0..).zip(trackers) {
-            outline(image, tracker.response_map().window(), SEARCH_WINDOW, thin)?;
-            for &patch in tracker.background_patches() {
-                outline(image, patch, BACKGROUND_PATCH, thin)?;
-            }
-            let map = imageops::resize(&heat_map(tracker), side, side, FilterType::Triangle);
-            imageops::replace(image, &map, place * i64::from(side), 0);
-        }
+pub struct Painter<'a> {
+    cast: &'a Cast,
+    /// Each target's last few centres, if they are drawn.
+    trails: Option<Vec<VecDeque<(i32, i32)>>>,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(cast: &'a Cast, has_trails: bool) -> Self {
+        Self { cast, trails: has_trails.then(|| vec![VecDeque::new(); cast.names.len()]) }
     }
-    for estimate in trackers.iter().map(Tracker::estimate) {
-        let color = match estimate.status {
-            Status::Tracking => TRACKING,
-            Status::Uncertain => UNCERTAIN,
-            Status::Lost => LOST,
-        };
-        outline(image, estimate.bbox, color, 2 * thin)?;
+
+    pub fn paint(
+        &mut self,
+        image: &mut RgbImage,
+        number: usize,
+        marks: &[Mark],
+        debugged: Option<&MultiTracker>,
+    ) -> Result<()> {
+        let thin = 1 + image.width().min(image.height()) / SIDE_PER_LINE_PIXEL;
+        if let Some(tracker) = debugged {
+            draw_views(image, tracker, thin)?;
+        }
+        for mark in marks {
+            let (bbox, size) = (mark.bounding_box(), image.dimensions());
+            let color = match mark.status {
+                Status::Tracking => TRACKING,
+                Status::Uncertain => UNCERTAIN,
+                Status::Lost => LOST,
+            };
+            if let Some(trail) = self.trails.as_mut().map(|trails| &mut trails[mark.target]) {
+                trail.push_front((bbox.center().x as i32, bbox.center().y as i32));
+                trail.truncate(if mark.status == Status::Lost { 0 } else { TRAIL_FRAMES });
+                BitMapBackend::with_buffer(image, size)
+                    .draw_path(trail.iter().copied(), &color.stroke_width(thin))?;
+            }
+            outline(image, bbox, color, 2 * thin)?;
+            write(
+                image,
+                &self.cast.names[mark.target],
+                (bbox.x.round() as i64, bbox.y.round() as i64),
+                color,
+                thin,
+            );
+        }
+        write(image, &number.to_string(), (0, image.height().into()), SEARCH_WINDOW, thin);
+        Ok(())
+    }
+}
+
+fn draw_views(image: &mut RgbImage, tracker: &MultiTracker, thin: u32) -> Result<()> {
+    let count = tracker.estimates().len().max(1) as u32;
+    let side =
+        (image.width().min(image.height()) / MAPS_PER_SIDE).min(image.width() / count).max(1);
+    for (place, (response, patches)) in
+        (0..).zip(tracker.estimates().filter_map(|(id, _)| tracker.views(id)))
+    {
+        outline(image, response.window(), SEARCH_WINDOW, thin)?;
+        for &patch in patches {
+            outline(image, patch, BACKGROUND_PATCH, thin)?;
+        }
+        let map = imageops::resize(&heat_map(&response), side, side, FilterType::Triangle);
+        imageops::replace(image, &map, place * i64::from(side), 0);
     }
     Ok(())
+}
+
+/// Black letters on a tag whose bottom left is at `corner`, or as near as the frame allows.
+fn write(image: &mut RgbImage, text: &str, corner: (i64, i64), color: RGBColor, scale: u32) {
+    let glyph = |letter| {
+        BASIC_FONTS
+            .get(letter)
+            .or(LATIN_FONTS.get(letter))
+            .or(GREEK_FONTS.get(letter))
+            .or(BASIC_FONTS.get('?'))
+    };
+    let glyphs = Vec::from_iter(text.chars().filter_map(glyph));
+    let tag = RgbImage::from_fn(
+        (glyphs.len() as u32 * LETTER + 1) * scale,
+        (LETTER + 1) * scale,
+        |x, y| {
+            let (x, y) = ((x / scale).wrapping_sub(1), (y / scale).wrapping_sub(1));
+            let row = glyphs.get((x / LETTER) as usize).and_then(|glyph| glyph.get(y as usize));
+            Rgb(if row.is_some_and(|row| row >> (x % LETTER) & 1 == 1) {
+                [0; 3]
+            } else {
+                color.rgb().into()
+            })
+        },
+    );
+    let within = |at: i64, whole: u32, part: u32| at.min(i64::from(whole) - i64::from(part)).max(0);
+    let (left, top) = (
+        within(corner.0, image.width(), tag.width()),
+        within(corner.1 - i64::from(tag.height()), image.height(), tag.height()),
+    );
+    imageops::replace(image, &tag, left, top);
 }
 
 /// Draws just inside the box's edge.
@@ -62,8 +142,7 @@ fn outline(image: &mut RgbImage, bbox: BoundingBox, color: RGBColor, thickness: 
 }
 
 /// The response, from dark blue at its least to yellow at its peak.
-fn heat_map(tracker: &Tracker) -> RgbImage {
-    let map = tracker.response_map();
+fn heat_map(map: &ResponseMap) -> RgbImage {
     let (side, values) = (map.side(), map.values());
     let least = values.iter().copied().fold(f32::INFINITY, f32::min);
     let range = values.iter().map(|value| value - least).fold(f32::MIN_POSITIVE, f32::max);

@@ -1,7 +1,7 @@
 //! The clip again, with the boxes drawn on it.
 
 mod destination;
-pub mod draw;
+mod draw;
 mod gif;
 mod video;
 
@@ -13,6 +13,7 @@ use image::{ImageFormat, RgbImage};
 
 use super::clip::DEFAULT_FRAME_RATE;
 use destination::{Destination, Kind};
+pub use draw::Painter;
 use gif::GifWriter;
 use video::VideoWriter;
 

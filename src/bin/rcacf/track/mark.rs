@@ -1,0 +1,87 @@
+//! What is known of a target in a frame, on its way to the rows and the rendering.
+
+use rcacf::nalgebra::Vector2;
+use rcacf::{BoundingBox, Estimate, Status};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    /// An index into the [`Cast`].
+    pub target: usize,
+    /// x, y, width and height, with all the digits that a keyframe was given in.
+    pub bbox: [f64; 4],
+    pub confidence: f32,
+    pub status: Status,
+    /// In radians.
+    pub angle: f32,
+    pub velocity: Vector2<f32>,
+}
+
+/// A frame of the clip.
+#[derive(Clone)]
+pub struct Stamp {
+    /// From 1.
+    pub number: usize,
+    pub seconds: f64,
+    pub size: (u32, u32),
+    /// Its file's name, if it has a file to itself.
+    pub file_name: Option<String>,
+}
+
+/// The targets' names, and their labels if they were given any.
+pub struct Cast {
+    pub names: Vec<String>,
+    pub labels: Option<Vec<String>>,
+    /// Whether the names are only the numbers of the `--box` options.
+    pub is_numbered: bool,
+}
+
+pub fn rounded(value: f32) -> f64 {
+    // Adding 0 takes the sign off a zero.
+    (f64::from(value) * 1000.0).round() / 1000.0 + 0.0
+}
+
+impl Mark {
+    pub fn new(target: usize, estimate: Estimate) -> Self {
+        let Estimate { bbox, confidence, status, velocity, .. } = estimate;
+        let bbox = [bbox.x, bbox.y, bbox.width, bbox.height].map(rounded);
+        Self { target, bbox, confidence, status, angle: estimate.angle(), velocity }
+    }
+
+    pub fn bounding_box(&self) -> BoundingBox {
+        let [x, y, width, height] = self.bbox.map(|value| value as f32);
+        BoundingBox::new(x, y, width, height)
+    }
+
+    /// The left, top, right and bottom of what is in the frame, unless the target is lost or outside.
+    pub fn visible_edges(&self, (frame_width, frame_height): (u32, u32)) -> Option<[f64; 4]> {
+        let [x, y, width, height] = self.bbox;
+        let [left, right] = [x, x + width].map(|edge| edge.clamp(0.0, frame_width.into()));
+        let [top, bottom] = [y, y + height].map(|edge| edge.clamp(0.0, frame_height.into()));
+        (self.status != Status::Lost && right > left && bottom > top)
+            .then_some([left, top, right, bottom])
+    }
+}
+
+impl Cast {
+    pub fn numbered(count: usize) -> Self {
+        Self {
+            names: (1..=count).map(|number| number.to_string()).collect(),
+            labels: None,
+            is_numbered: true,
+        }
+    }
+
+    /// The different labels in order, and the index of each target's among them. With no labels, each
+    /// target is a class of its own.
+    pub fn classes(&self) -> (Vec<&str>, Vec<usize>) {
+        let (mut classes, mut indices) = (Vec::new(), std::collections::HashMap::new());
+        let of_targets = self.labels.as_ref().unwrap_or(&self.names).iter().map(|label| {
+            *indices.entry(label).or_insert_with(|| {
+                classes.push(label.as_str());
+                classes.len() - 1
+            })
+        });
+        let of_targets = of_targets.collect();
+        (classes, of_targets)
+    }
+}

@@ -1,0 +1,108 @@
+//! CVAT for video 1.1. It lists one track after another, so nothing is written until the end.
+
+use std::io::{self, Write};
+
+use quick_xml::escape::escape;
+use rcacf::Status;
+
+use crate::track::mark::{Cast, Mark, Stamp};
+
+pub struct Cvat {
+    tracks: Vec<Vec<Shape>>,
+    /// The targets whose last shape is not outside.
+    open: Vec<usize>,
+    last: Option<Stamp>,
+}
+
+#[derive(Clone, Copy)]
+struct Shape {
+    /// From 0.
+    frame: usize,
+    edges: [f64; 4],
+    is_outside: bool,
+    is_occluded: bool,
+}
+
+impl Cvat {
+    pub fn new(cast: &Cast) -> Self {
+        Self { tracks: vec![Vec::new(); cast.names.len()], open: Vec::new(), last: None }
+    }
+
+    pub fn add(&mut self, stamp: &Stamp, marks: &[Mark]) {
+        let (frame, were_open) = (stamp.number - 1, std::mem::take(&mut self.open));
+        for mark in marks {
+            if let Some(edges) = mark.visible_edges(stamp.size) {
+                let is_occluded = mark.status == Status::Uncertain;
+                self.tracks[mark.target].push(Shape {
+                    frame,
+                    edges,
+                    is_outside: false,
+                    is_occluded,
+                });
+                self.open.push(mark.target);
+            }
+        }
+        // CVAT carries a box on until one says that the object is outside.
+        for target in were_open {
+            if let Some(&last) = self.tracks[target].last().filter(|last| last.frame < frame) {
+                self.tracks[target].push(Shape { frame, is_outside: true, ..last });
+            }
+        }
+        self.last = Some(stamp.clone());
+    }
+
+    pub fn write(&self, cast: &Cast, mut out: impl Write) -> io::Result<()> {
+        let Some(Stamp { number: frames, size: (width, height), .. }) = self.last else {
+            return Ok(());
+        };
+        let (classes, of_targets) = cast.classes();
+        writeln!(out, r#"<?xml version="1.0" encoding="utf-8"?>"#)?;
+        writeln!(out, "<annotations>\n  <version>1.1</version>\n  <meta>\n    <task>")?;
+        writeln!(
+            out,
+            "      <size>{frames}</size>\n      <mode>interpolation</mode>\n      <labels>"
+        )?;
+        for class in &classes {
+            writeln!(
+                out,
+                "        <label><name>{}</name><attributes></attributes></label>",
+                escape(*class)
+            )?;
+        }
+        writeln!(out, "      </labels>")?;
+        writeln!(
+            out,
+            "      <original_size><width>{width}</width><height>{height}</height></original_size>"
+        )?;
+        writeln!(out, "    </task>\n  </meta>")?;
+        for (id, (shapes, class)) in self
+            .tracks
+            .iter()
+            .zip(of_targets)
+            .enumerate()
+            .filter(|(_, (shapes, _))| !shapes.is_empty())
+        {
+            writeln!(
+                out,
+                r#"  <track id="{id}" label="{}" source="semi-auto">"#,
+                escape(classes[class])
+            )?;
+            for &Shape { frame, edges: [left, top, right, bottom], is_outside, is_occluded } in
+                shapes
+            {
+                let (outside, occluded) = (u8::from(is_outside), u8::from(is_occluded));
+                write!(
+                    out,
+                    r#"    <box frame="{frame}" keyframe="1" outside="{outside}" occluded="{occluded}" "#
+                )?;
+                writeln!(
+                    out,
+                    r#"xtl="{left:.3}" ytl="{top:.3}" xbr="{right:.3}" ybr="{bottom:.3}" z_order="0"></box>"#
+                )?;
+            }
+            writeln!(out, "  </track>")?;
+        }
+        writeln!(out, "</annotations>")?;
+        out.flush()
+    }
+}

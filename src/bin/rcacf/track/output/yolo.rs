@@ -1,0 +1,66 @@
+//! YOLO's folder, as Darknet, CVAT and Datumaro lay it out, without the images.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::folder;
+use crate::track::mark::{Cast, Mark, Stamp};
+
+const LABELS: &str = "obj_train_data";
+
+pub struct Yolo {
+    folder: PathBuf,
+    /// The index of each target's class.
+    classes: Vec<usize>,
+    /// The lists of the images' paths, and of their sizes.
+    lists: [File; 2],
+}
+
+impl Yolo {
+    pub fn new(path: &Path, cast: &Cast) -> Result<Self> {
+        folder::prepare(path)?;
+        let (names, classes) = cast.classes();
+        let create = || {
+            fs::create_dir(path.join(LABELS))?;
+            fs::write(path.join("obj.names"), names.join("\n") + "\n")?;
+            fs::write(
+                path.join("obj.data"),
+                format!("classes = {}\ntrain = train.txt\nnames = obj.names\n", names.len()),
+            )?;
+            anyhow::Ok([
+                File::create(path.join("train.txt"))?,
+                File::create(path.join("images.meta"))?,
+            ])
+        };
+        Ok(Self {
+            folder: path.to_owned(),
+            classes,
+            lists: create().context(path.display().to_string())?,
+        })
+    }
+
+    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark]) -> Result<()> {
+        let (width, height) = (f64::from(stamp.size.0), f64::from(stamp.size.1));
+        let line = |mark: &Mark| {
+            let [left, top, right, bottom] = mark.visible_edges(stamp.size)?;
+            let (x, y) = ((left + right) / 2.0 / width, (top + bottom) / 2.0 / height);
+            let (class, across, down) =
+                (self.classes[mark.target], (right - left) / width, (bottom - top) / height);
+            Some(format!("{class} {x:.7} {y:.7} {across:.7} {down:.7}\n"))
+        };
+        let image =
+            stamp.file_name.clone().unwrap_or_else(|| format!("frame_{:06}.png", stamp.number - 1));
+        let (labels, path) = (
+            String::from_iter(marks.iter().filter_map(line)),
+            self.folder.join(LABELS).join(&image).with_extension("txt"),
+        );
+        let stem = path.file_stem().unwrap_or_default().display();
+        (File::create_new(&path).and_then(|mut file| file.write_all(labels.as_bytes())))
+            .and_then(|()| writeln!(self.lists[0], "{LABELS}/{image}"))
+            .and_then(|()| writeln!(self.lists[1], "{stem} {height} {width}"))
+            .context(path.display().to_string())
+    }
+}

@@ -1,0 +1,174 @@
+//! `rcacf track --keyframes`, and the formats that labelling tools read.
+#![cfg(feature = "cli")]
+
+mod footage;
+
+use std::fs;
+
+use footage::command::{Ended, Run, rcacf};
+use footage::{assert_holds, write, write_frames};
+use tempfile::TempDir;
+
+const HEADER: &str = "frame,target,x,y,width,height\n";
+
+fn clip() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    write_frames(&folder.path().join("clip"), 20);
+    folder
+}
+
+fn label(folder: &TempDir, keyframes: impl AsRef<[u8]>, options: &[&str]) -> Ended {
+    write(folder.path().join("keys.csv"), keyframes);
+    rcacf(folder.path(), &[&["track", "clip", "--keyframes", "keys.csv"], options].concat()).run()
+}
+
+#[test]
+fn a_target_is_tracked_both_ways_and_its_keyframes_come_out_as_given() {
+    let ended =
+        label(&clip(), format!("{HEADER}15,car,58,54,24,24\n6,car,40.12345,45,24.5,24\n"), &[]);
+    let text = ended.succeeds().follows(1..=20).stdout;
+    assert_holds(&text, "\n6,car,40.12345,45.0,24.5,24.0,1.0,tracking,");
+    for row in [2, 10, 19].map(|frame| Vec::from_iter(text.lines().nth(frame).unwrap().split(',')))
+    {
+        assert!((row[10].parse::<f32>().unwrap() - 2.0).abs() < 0.5, "the velocity in {row:?}");
+    }
+}
+
+#[test]
+fn a_row_with_no_box_ends_a_track_either_way() {
+    label(
+        &clip(),
+        format!("{HEADER}3,a,,,,\n6,a,40,45,24,24\n9,a,,,,\n14,a\n17,a,62,56,24,24\n"),
+        &[],
+    )
+    .succeeds()
+    .follows((4..=8).chain(15..=20));
+}
+
+#[test]
+fn the_output_can_be_fed_back_and_names_stay_text() {
+    let folder = clip();
+    let first = label(
+        &folder,
+        "frame,target,x,y,width,height,label\n6,=1+1,40,45,24,24,\"a, <b>\"\n6,007,110,80,20,20,\n",
+        &[],
+    )
+    .succeeds();
+    assert_holds(&first.stdout, "\n6,'=1+1,40.0,");
+    let again = label(&folder, &first.stdout, &[]).succeeds();
+    assert_eq!(again.rows(), first.rows());
+    let jsonl = label(&folder, &again.stdout, &["--format", "jsonl"]).succeeds().stdout;
+    [r#""target":"=1+1""#, r#""target":"007""#, r#""label":"a, <b>""#]
+        .iter()
+        .for_each(|part| assert_holds(&jsonl, part));
+    assert_holds(
+        label(&folder, &again.stdout, &["--format", "cvat"]).succeeds().stdout,
+        r#"label="a, &lt;b&gt;""#,
+    );
+}
+
+#[test]
+fn a_lost_row_is_tracked_anew() {
+    let keyframes = "frame,x,y,width,height,status\n6,40,45,24,24,tracking\n9,0,0,24,24,lost\n";
+    label(&clip(), keyframes, &[]).warns_of("1 rows with the status lost").follows(1..=20);
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_clean_files_rows() {
+    let folder = clip();
+    let clean = label(&folder, format!("{HEADER}6,car,40,45,24,24\n"), &[]).succeeds().stdout;
+    for text in [
+        "\u{feff}My keyframes\r\n\r\nFrame;Target;X;Y;Width;Height\r\n;;;;;\r\n6;car;40;45;24;24\r\n",
+        "height\twidth\ty\tx\tnote\ttarget\tframe\r24\t24\t45\t40\tok\t\"car\"\t6.0",
+    ] {
+        assert_eq!(label(&folder, text, &[]).succeeds().stdout, clean);
+    }
+}
+
+#[test]
+fn a_bad_keyframe_is_refused_by_its_line_and_cause() {
+    let folder = clip();
+    for (rows, parts) in [
+        ("0,a,40,45,24,24", &["line 2", "from 1 up"][..]),
+        ("6,a,40,45,24,24\n6,a,41,45,24,24", &["line 3", "another box for frame 6"]),
+        ("6,a,40,5,45,5,24,24", &["decimal comma"]),
+        ("6,a,40,45,,24", &["width is \"\""]),
+        ("6,a,40,45,NaN,24", &["width is \"NaN\""]),
+        ("6,a,,,,", &["no row has a box"]),
+        ("21,a,40,45,24,24", &["frame 21", "20 frames"]),
+        ("6,a,400,45,24,24", &["0006.png", "\"a\"", "outside"]),
+    ] {
+        assert_eq!(label(&folder, format!("{HEADER}{rows}"), &[]).fails_with(parts).stdout, "");
+    }
+    label(&folder, "6,a,40,45,24,24", &[]).fails_with(&["no header"]);
+}
+
+#[test]
+fn the_formats_clip_boxes_count_as_they_should_and_mark_the_end() {
+    let (folder, keyframes) = (clip(), format!("{HEADER}4,7\n5,7,-8,30,40,24\n6,7\n"));
+    let mot = label(&folder, &keyframes, &["--format", "mot"]).succeeds().stdout;
+    assert_eq!(mot, "5,7,1.000,31.000,32.000,24.000,1,-1,-1,-1\n");
+
+    let cvat = label(&folder, &keyframes, &["--format", "cvat"]).succeeds().stdout;
+    assert_holds(
+        &cvat,
+        r#"frame="4" keyframe="1" outside="0" occluded="0" xtl="0.000" ytl="30.000" xbr="32.000" ybr="54.000""#,
+    );
+    assert_holds(&cvat, r#"frame="5" keyframe="1" outside="1""#);
+    assert_eq!(cvat.matches("<box ").count(), 2);
+
+    label(&folder, &keyframes, &["--format", "yolo", "--out", "yolo"]).succeeds();
+    let read = |name: &str| fs::read_to_string(folder.path().join("yolo").join(name)).unwrap();
+    assert_eq!(
+        ["obj.names", "obj_train_data/0005.txt", "obj_train_data/0006.txt"].map(read),
+        ["7\n", "0 0.1000000 0.3500000 0.2000000 0.2000000\n", ""]
+    );
+    label(&folder, &keyframes, &["--format", "yolo", "--out", "yolo"])
+        .fails_with(&["new or empty"]);
+    label(&folder, &keyframes, &["--format", "yolo"]).fails_with(&["--out"]);
+}
+
+#[test]
+fn a_rendering_shows_the_name_the_frame_number_and_the_trail() {
+    let folder = clip();
+    let [plain, trailed] =
+        [&["--render", "plain"][..], &["--render", "trailed", "--trail"]].map(|options| {
+            label(&folder, format!("{HEADER}20,car,68,59,24,24"), options).succeeds();
+            image::open(folder.path().join(options[1]).join("rcacf-000020.png"))
+                .unwrap()
+                .into_rgb8()
+        });
+    let count = |image: &image::RgbImage, (left, top, width, height), color: [u8; 3]| {
+        image::imageops::crop_imm(image, left, top, width, height)
+            .to_image()
+            .pixels()
+            .filter(|pixel| pixel.0 == color)
+            .count()
+    };
+    assert!(
+        count(&plain, (68, 50, 25, 9), [0; 3]) > 30 && count(&plain, (0, 111, 17, 9), [0; 3]) > 30
+    );
+    // The target's centre was at these pixels in frames 1 and 10.
+    assert!([(42, 52), (60, 61)].iter().all(|&at| trailed[at][1] > plain[at][1] + 50));
+}
+
+#[test]
+fn eval_reads_a_target_for_each_id_of_motchallenge() {
+    let folder = tempfile::tempdir().unwrap();
+    write_frames(&folder.path().join("walk/img1"), 12);
+    let row = |frame: u32| {
+        format!(
+            "{frame},4,{},{},24,24,1,1,1\n{frame},9,5,5,9,9,0,7,1\n",
+            29 + 2 * frame,
+            40 + frame
+        )
+    };
+    write(folder.path().join("walk/gt/gt.txt"), String::from_iter([3, 4, 5, 8, 9].map(row)));
+    let targets = rcacf::eval::find_targets(folder.path()).unwrap();
+    assert_eq!(Vec::from_iter(targets.iter().map(|target| target.name())), ["walk_id4"]);
+    assert!(targets[0].frames()[0].ends_with("0003.png"));
+    let truth = (2..9).map(|index| (!(5..7).contains(&index)).then(|| footage::true_box(index)));
+    assert_eq!(targets[0].truth(), Vec::from_iter(truth));
+    write(folder.path().join("walk/gt/gt.txt"), row(13));
+    rcacf(folder.path(), &["eval", "walk"]).run().fails_with(&["line 1", "12 frames"]);
+}

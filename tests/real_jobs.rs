@@ -1,0 +1,142 @@
+//! Following with a detector, a change of resolution, a crowd, and labelling, on the wild set.
+#![cfg(feature = "cli")]
+
+mod footage;
+
+use footage::command::{Run, rcacf};
+use footage::real::*;
+use image::imageops;
+use rayon::prelude::*;
+use rcacf::eval::Target;
+use rcacf::{BoundingBox, CameraChange, Config, Correction, MultiTracker};
+
+/// The AUC alone, with a late detector, and with half the resolution from the middle on.
+fn scores(target: &Target) -> [f64; 3] {
+    let (mut pictures, truth) = (pictures(target), target.truth());
+    let tracker = start(target, &pictures.next().unwrap(), &Config::default());
+    let (mut trackers, mut tracks) =
+        ([(); 3].map(|()| tracker.clone()), [(); 3].map(|()| vec![truth[0].unwrap()]));
+    for (index, picture) in (1usize..).zip(pictures) {
+        let [alone, helped, halved] = &mut trackers;
+        tracks[0].push(alone.update(&frame(&picture)).unwrap().bbox);
+
+        helped.update(&frame(&picture)).unwrap();
+        if let Some(detected) =
+            truth[index.saturating_sub(5)].filter(|_| index % 10 == 5 && index > 5)
+        {
+            helped
+                .correct_with(
+                    &frame(&picture),
+                    Correction::from(detected).for_frame(index as u64 - 5),
+                )
+                .unwrap();
+        }
+        tracks[1].push(helped.estimate().bbox);
+
+        let (width, height, middle) = (picture.width() / 2, picture.height() / 2, truth.len() / 2);
+        if index == middle {
+            halved.report_camera_change(CameraChange::Resolution { width, height }).unwrap();
+        }
+        let (shown, scale) = if index < middle {
+            (picture, 1.0)
+        } else {
+            (imageops::thumbnail(&picture, width, height), 2.0)
+        };
+        let bbox = halved.update(&frame(&shown)).unwrap().bbox;
+        tracks[2].push((bbox.top_left() * scale, bbox.size() * scale).into());
+    }
+    tracks.map(|track| auc(target, track))
+}
+
+#[test]
+#[ignore = "needs RCACF_WILD"]
+fn a_late_detector_helps_and_an_announced_change_of_resolution_costs_little() {
+    let targets = wild_set();
+    let scores: Vec<_> = targets.par_iter().map(scores).collect();
+    let [alone, helped, halved] =
+        [0, 1, 2].map(|column| mean(scores.iter().map(|scores| scores[column])));
+    let harmed =
+        targets.iter().zip(&scores).filter(|(_, [alone, helped, _])| alone - helped > 0.05);
+    let harmed = Vec::from_iter(harmed.map(|(target, scores)| (target.name(), scores)));
+    println!(
+        "AUC alone {alone:.3}, with the detector {helped:.3}, halved {halved:.3}; harmed: {harmed:.3?}"
+    );
+    assert!(helped >= alone + 0.05 && harmed.len() <= 7 && halved >= alone - 0.03);
+}
+
+#[test]
+#[ignore = "needs RCACF_WILD"]
+fn the_five_walkers_score_no_lower_together_than_apart() {
+    let walkers =
+        Vec::from_iter(wild_set().into_iter().filter(|target| target.name().starts_with("mot15")));
+    let longest = walkers.iter().max_by_key(|target| target.frames().len()).unwrap();
+    let apart = |target: &Target| {
+        auc(
+            target,
+            follow(target, target.truth()[0].unwrap(), &Config::default())
+                .iter()
+                .map(|estimate| estimate.bbox),
+        )
+    };
+    // Each walker's clip is a stretch of one video, and begins at the frame that is most like its first.
+    let video = Vec::from_iter(pictures(longest));
+    let firsts = walkers.iter().map(|walker| {
+        let first = pictures(walker).next().unwrap();
+        let gap = |index: &usize| {
+            video[*index]
+                .iter()
+                .zip(first.iter())
+                .step_by(7)
+                .map(|(a, b)| u64::from(a.abs_diff(*b)))
+                .sum::<u64>()
+        };
+        (0..video.len()).min_by_key(gap).unwrap()
+    });
+    let (firsts, mut multi) =
+        (Vec::from_iter(firsts), MultiTracker::new(&Config::default()).unwrap());
+    let mut tracks = vec![(None, Vec::new()); walkers.len()];
+    for (index, picture) in video.iter().enumerate() {
+        multi.update(&frame(picture)).unwrap();
+        for ((walker, &first), (id, track)) in walkers.iter().zip(&firsts).zip(&mut tracks) {
+            if index == first {
+                *id = multi.add(&frame(picture), walker.truth()[0].unwrap()).ok();
+            }
+            track.extend(id.map(|id| multi.estimate(id).unwrap().bbox));
+        }
+    }
+    let together = mean(walkers.iter().zip(tracks).map(|(walker, (_, track))| auc(walker, track)));
+    let apart = mean(walkers.iter().map(apart));
+    println!("from frames {firsts:?}: AUC together {together:.4}, apart {apart:.4}");
+    // One run of each decides it, and another CPU's rounding moves a run by this much.
+    assert!(together > apart - 0.02);
+}
+
+#[test]
+#[ignore = "needs RCACF_WILD"]
+fn three_keyframes_label_a_clip() {
+    let overlap = |target: &Target| {
+        let (folder, truth) = (tempfile::tempdir().unwrap(), target.truth());
+        let rows = [1, 3, 5].into_iter().filter_map(|sixths| {
+            let (index, bbox) = (truth.len() * sixths / 6..truth.len())
+                .find_map(|index| Some((index, truth[index]?)))?;
+            Some(format!("{},{},{},{},{}\n", index + 1, bbox.x, bbox.y, bbox.width, bbox.height))
+        });
+        footage::write(
+            folder.path().join("keys.csv"),
+            format!("frame,x,y,width,height\n{}", String::from_iter(rows)),
+        );
+        let input = target.frames()[0].parent().unwrap().to_str().unwrap();
+        let rows = rcacf(folder.path(), &["track", input, "--keyframes", "keys.csv"])
+            .run()
+            .succeeds()
+            .rows();
+        assert_eq!(rows.len(), truth.len());
+        let overlap = |(truth, (_, bbox)): (&Option<BoundingBox>, (u32, BoundingBox))| {
+            Some(f64::from(truth.as_ref()?.iou(&bbox)))
+        };
+        mean(truth.iter().zip(rows).filter_map(overlap))
+    };
+    let overlap = mean(wild_set().par_iter().map(overlap).collect::<Vec<_>>());
+    println!("mean IoU {overlap:.3}");
+    assert!(overlap >= 0.72);
+}
