@@ -96,13 +96,9 @@ impl Redetector {
         frame: BoundingBox,
     ) -> Option<RotatedBox> {
         let late = self.turn.saturating_sub(self.params.eager_turns);
-        let center = tiles::mostly_near(
-            self.turn - late / 2,
-            home.center,
-            size * self.params.tile_step,
-            frame,
-        );
-        late.is_multiple_of(2).then(|| home.moved_to(center))
+        let (turn, step) = (self.turn - late / 2, size * self.params.tile_step);
+        late.is_multiple_of(2)
+            .then(|| home.moved_to(tiles::mostly_near(turn, home.center, step, frame)))
     }
 
     /// The promising places of this frame's sweeps: at the size of `home`, and at one other size.

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Scene, Scratch, Stages, Tracker};
+use super::{Scratch, Stages, Tracker};
 use crate::limits::MAX_CORRECTION_AGE;
 use crate::motion::Motion;
 use crate::refine::Outline;
@@ -57,7 +57,8 @@ impl Tracker {
     }
 
     /// Says that the target is in `bbox`, as a detector would. The angle and what was learned are kept,
-    /// and this view of the target is added. Call it after, or in place of, the frame's `update`.
+    /// and this view of the target is added. From now on the size is tied to it, and not to the first
+    /// box. Call it after, or in place of, the frame's `update`.
     ///
     /// # Errors
     ///
@@ -232,9 +233,8 @@ impl Stages {
         Scratch { fft, buffers }: &mut Scratch,
     ) -> Result<()> {
         let guesses = guesses.map(|guess| Motion::new(self.motion.params, guess));
-        let scene = Scene { frame, camera: Vector2::zeros(), others: &[], claimed: &[] };
         let [first, second] =
-            guesses.map(|guess| self.glance(scene, guess.target, false, fft, buffers));
+            guesses.map(|guess| self.glance(frame, guess.target, false, fft, buffers));
         let (first, second) = (first?, second?);
         let found = if first.score >= second.score { first } else { second };
         let is_clear = self.confidence.relative(found.peak) > self.dcf.params.known_peak;

@@ -9,7 +9,7 @@ use crate::dcf::{Cues, Detection};
 use crate::fft::Fft;
 use crate::redetect::Redetector;
 use crate::refine::Aligned;
-use crate::{Result, RotatedBox};
+use crate::{Frame, Result, RotatedBox};
 
 /// A place that may be the target, which is followed from frame to frame while proof adds up.
 #[derive(Clone, Copy)]
@@ -40,10 +40,10 @@ impl Stages {
         let lead = match (self.find, self.probation()) {
             (Some(find), _) => {
                 let expected = find.target.moved_to(find.target.center + find.step + scene.camera);
-                Some((self.glance(scene, expected, false, fft, buffers)?, expected.center))
+                Some((self.glance(scene.frame, expected, false, fft, buffers)?, expected.center))
             }
             (None, Some(left)) if !redetector.is_searching => {
-                Some((self.glance(scene, left, false, fft, buffers)?, left.center))
+                Some((self.glance(scene.frame, left, false, fft, buffers)?, left.center))
             }
             (None, _) => self
                 .propose(scene, redetector, fft, buffers)?
@@ -79,6 +79,11 @@ impl Stages {
         self.redetector.as_ref()?.probation.map(|(left, _)| left)
     }
 
+    /// What a search starts from, and a find's distance is measured from.
+    fn origin(&self) -> RotatedBox {
+        self.probation().unwrap_or(self.home())
+    }
+
     /// The filter's best place: in one tile, and around the best of the sweeps.
     fn propose(
         &self,
@@ -87,8 +92,7 @@ impl Stages {
         fft: &mut Fft,
         buffers: &mut Buffers,
     ) -> Result<Option<Detection>> {
-        let (home, sketch) =
-            (self.probation().unwrap_or(self.home()), &self.confidence.gallery.sketch);
+        let (home, sketch) = (self.origin(), &self.confidence.gallery.sketch);
         let is_taken = |place: &RotatedBox| self.is_taken(scene, place);
         let swept = buffers
             .sweep
@@ -103,7 +107,7 @@ impl Stages {
             .map(|place| (place, false))
             .chain(tile.map(|tile| (tile, true)))
         {
-            let found = self.glance(scene, place, is_tile, fft, buffers)?;
+            let found = self.glance(scene.frame, place, is_tile, fft, buffers)?;
             if !is_taken(&found.target) && best.is_none_or(|best| found.score > best.score) {
                 best = Some(found);
             }
@@ -114,7 +118,7 @@ impl Stages {
     /// The best place around `middle` by the filter in hand. It costs half an update.
     pub(super) fn glance(
         &self,
-        scene: Scene,
+        frame: &Frame,
         middle: RotatedBox,
         is_tile: bool,
         fft: &mut Fft,
@@ -122,8 +126,8 @@ impl Stages {
     ) -> Result<Detection> {
         let (dcf, Buffers { region, likelihood, response, .. }) = (&self.dcf, buffers);
         let region = match is_tile {
-            true => dcf.sample_tile(scene.frame, middle, fft, region)?,
-            false => dcf.sample(scene.frame, middle, fft, region)?,
+            true => dcf.sample_tile(frame, middle, fft, region)?,
+            false => dcf.sample(frame, middle, fft, region)?,
         };
         let avoided = is_tile.then_some(self.motion.target.center);
         let cues = Cues { avoided, ..self.cues(self.colors(region, fft, likelihood)) };
@@ -146,15 +150,15 @@ impl Stages {
             )
         };
         let mut aligned = self.refiner.align(frame, found.target, &mut buffers.patch)?;
-        let (readings, known) = read(&aligned);
+        let (mut readings, mut known) = read(&aligned);
         if !self.confidence.is_promising(&readings, &known) {
             return Ok(None);
         }
         if self.find.is_none() {
             let place = self.refiner.recentered(frame, &aligned, buffers.crop.as_mut());
             aligned = self.refiner.align_anew(frame, place, &mut buffers.patch)?;
+            (readings, known) = read(&aligned);
         }
-        let (readings, known) = read(&aligned);
         let subject = Subject::Find(self.find.map(|find| find.trail));
         let (verdict, answer) =
             self.verify(frame, subject, &aligned, readings, buffers.crop.as_mut());
@@ -176,7 +180,7 @@ impl Stages {
     }
 
     fn needed_proof(&self, redetector: &Redetector, find: &Find) -> f32 {
-        let home = self.probation().unwrap_or(self.home());
+        let home = self.origin();
         let distance = (find.target.center - home.center).norm() / home.side();
         self.confidence.needed_proof(distance, redetector.distractors.ambiguity())
     }
