@@ -46,7 +46,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `image` | Frames that borrow the `image` crate's buffers |
-//! | `serde` | `Tracker::snapshot` and `Tracker::resume`, and serialisable configs, boxes and estimates |
+//! | `serde` | `snapshot` and `resume` for both trackers, and serialisable configs, boxes and estimates |
 //! | `rayon` | A [`MultiTracker`]'s targets in parallel, and `Tracker::update_all` |
 //! | `eval` | The module `eval`, which scores trackers on annotated footage |
 //! | `cli` | The `rcacf` command |

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::limits::MAX_TARGETS;
 use crate::motion::Camera;
-use crate::tracker::{CameraScratch, Scene, Scratch, Stages, Views, check_interval};
+use crate::tracker::{CameraScratch, KeptResponse, Scene, Scratch, Stages, check_interval};
 use crate::{
     BoundingBox, CameraChange, Config, Correction, Error, Estimate, Frame, ResponseMap, Result,
     Status, TargetId,
@@ -36,28 +36,28 @@ use crate::{
 /// ```
 #[derive(Clone)]
 pub struct MultiTracker {
-    config: Config,
+    pub(crate) config: Config,
     /// In the order of their ids.
-    targets: Vec<Target>,
-    last_id: u64,
-    frame_number: u64,
-    camera: Option<Camera>,
-    camera_scratch: CameraScratch,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) last_id: u64,
+    pub(crate) frame_number: u64,
+    pub(crate) camera: Option<Camera>,
+    pub(crate) camera_scratch: CameraScratch,
     /// One for each thread.
-    scratches: Vec<Scratch>,
+    pub(crate) scratches: Vec<Scratch>,
     /// The confidence and the index of each target that is tracked, the surest first.
-    claims: Vec<(f32, usize)>,
+    pub(crate) claims: Vec<(f32, usize)>,
     /// The boxes that those are expected in.
-    claimed: Vec<BoundingBox>,
+    pub(crate) claimed: Vec<BoundingBox>,
 }
 
 #[derive(Clone)]
-struct Target {
-    id: TargetId,
-    stages: Stages,
+pub(crate) struct Target {
+    pub id: TargetId,
+    pub stages: Stages,
     /// Its place among the claims, if it has one.
     rank: Option<usize>,
-    views: Views,
+    response: KeptResponse,
 }
 
 impl MultiTracker {
@@ -67,9 +67,13 @@ impl MultiTracker {
     ///
     /// If a number in the config is out of range, or if a strategy breaks its contract.
     pub fn new(config: &Config) -> Result<Self> {
-        let (scratch, camera_scratch) = (Scratch::for_config(config)?, CameraScratch::new(config));
-        Ok(Self {
-            config: config.clone(),
+        Ok(Self::with_scratch(config.clone(), Scratch::for_config(config)?))
+    }
+
+    pub(crate) fn with_scratch(config: Config, scratch: Scratch) -> Self {
+        let camera_scratch = CameraScratch::new(&config);
+        Self {
+            config,
             targets: Vec::new(),
             last_id: 0,
             frame_number: 0,
@@ -78,7 +82,12 @@ impl MultiTracker {
             scratches: vec![scratch],
             claims: Vec::new(),
             claimed: Vec::new(),
-        })
+        }
+    }
+
+    /// The config that all targets are tracked with.
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
     /// Starts to track what `bbox` holds in `frame`. Call it after that frame's update.
@@ -99,15 +108,16 @@ impl MultiTracker {
             self.camera_scratch.skip_to(&mut self.camera, frame);
         }
         self.last_id += 1;
-        self.targets.push(Target {
-            id: TargetId(self.last_id),
-            stages,
-            rank: None,
-            views: Views::new(&self.scratches[0]),
-        });
-        self.claims.resize(self.targets.len(), (0.0, 0));
-        self.claimed.resize(self.targets.len(), bbox);
+        self.push(TargetId(self.last_id), stages);
         Ok(TargetId(self.last_id))
+    }
+
+    /// With room for its claim, so that no update allocates.
+    pub(crate) fn push(&mut self, id: TargetId, stages: Stages) {
+        let response = KeptResponse::new(&self.scratches[0]);
+        self.targets.push(Target { id, stages, rank: None, response });
+        self.claims.resize(self.targets.len(), (0.0, 0));
+        self.claimed.resize(self.targets.len(), BoundingBox::default());
     }
 
     /// Stops tracking a target, and returns its last estimate.
@@ -135,12 +145,12 @@ impl MultiTracker {
         }
         let claimed = &self.claimed[..];
         let update = |(targets, scratch): (&mut [Target], &mut Scratch)| {
-            let results = targets.iter_mut().map(|Target { stages, rank, views, .. }| {
+            let results = targets.iter_mut().map(|Target { stages, rank, response, .. }| {
                 let (claimed, others) = rank
                     .map_or((claimed, &[][..]), |rank| (&claimed[..rank], &claimed[rank + 1..]));
                 stages
                     .update(Scene { frame, camera, others, claimed }, None, scratch)
-                    .map(|_| views.copy_from(scratch))
+                    .map(|_| response.copy_from(scratch))
             });
             results.reduce(Result::and).unwrap_or(Ok(()))
         };
@@ -174,7 +184,8 @@ impl MultiTracker {
     /// A target's [response map](crate::Tracker::response_map) and
     /// [background patches](crate::Tracker::background_patches), if there is such a target.
     pub fn views(&self, id: TargetId) -> Option<(ResponseMap<'_>, &[BoundingBox])> {
-        Some(self.targets[self.index_of(id).ok()?].views.get())
+        let Target { response, stages, .. } = &self.targets[self.index_of(id).ok()?];
+        Some((response.get(), stages.dcf.suppressed.boxes()))
     }
 
     /// The updates so far, by which a [late correction](Correction::for_frame) names its frame.

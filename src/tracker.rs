@@ -18,12 +18,12 @@ pub use correction::Correction;
 pub(crate) use guidance::check_interval;
 pub(crate) use scratch::{Buffers, CameraScratch, Scratch};
 pub(crate) use search::Find;
-pub(crate) use view::Views;
+pub(crate) use view::KeptResponse;
 pub use view::{Filter, ResponseMap};
 
 use crate::color::{ColorCue, Likelihood};
 use crate::confidence::{ConfidenceEstimator, Readings, Verdict};
-use crate::dcf::{Cues, Dcf, TrainingSample};
+use crate::dcf::{Cues, Dcf, Solved, TrainingSample};
 use crate::fft::Fft;
 use crate::motion::{Camera, History, Measurement, Motion};
 use crate::redetect::Redetector;
@@ -190,16 +190,21 @@ impl Stages {
         // Steps 1, 2 and 4: a provisional position, from the restored filter in hand.
         let provisional =
             dcf.locate(frame, (&motion.target, expected), looks, fft, (region, response))?;
-        // Steps 3, 5 and 6: of the patches around the target, the one that the selector picks.
-        let background =
-            dcf.select_background(frame, &provisional, self.bystanders(scene), fft, background)?;
-        // Step 7: the filter, solved again with that patch and the anchor.
-        let solution = dcf.solve(&provisional, background, fft, solution)?;
+        let solved = if dcf.is_due(self.confidence.is_gone()) {
+            // Steps 3, 5 and 6: of the patches around the target, the one that the selector picks.
+            let others = self.bystanders(scene);
+            let background = dcf.select_background(frame, &provisional, others, fft, background)?;
+            // Step 7: the filter, solved again with that patch and the anchor.
+            Some(dcf.solve(&provisional, background, fft, solution)?)
+        } else {
+            None
+        };
         // Step 8: the final position, from that filter, the colour cue and the motion.
         let (region, rival) = (provisional.region, provisional.rival);
         let colors = self.colors(region, fft, likelihood);
         let cues = Cues { prior, ..self.cues(colors) };
-        let detection = dcf.detect((&solution.filter, region), cues, fft, response);
+        let detection =
+            dcf.detect((solved.as_ref().map(Solved::filter), region), cues, fft, response);
 
         // Ours: the alignment, then the box head and the confidence, then the exact box.
         let aligned =
@@ -231,7 +236,7 @@ impl Stages {
             Expectation::Found(_) => motion.found_at(&target, frame.bounds()),
             Expectation::Hinted(_) => motion.placed_at(&target, frame.bounds()),
         };
-        let samples = Some((TrainingSample { region, background, solution }, colors, refinement));
+        let samples = Some((TrainingSample { region, solved }, colors, refinement));
         Ok(Observation { expectation, motion, verdict, rival, samples })
     }
 

@@ -40,5 +40,5 @@ fn each_preset_stays_above_its_floor_on_otb() {
 #[test]
 #[ignore = "needs the 47 targets in RCACF_WILD"]
 fn each_preset_stays_above_its_floor_on_the_wild_set() {
-    assert_above("RCACF_WILD", 47, [0.385, 0.52, 0.54]);
+    assert_above("RCACF_WILD", 47, [0.385, 0.545, 0.555]);
 }

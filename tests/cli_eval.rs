@@ -132,3 +132,21 @@ fn mistakes_are_named() {
     write(root.path().join("set/a/img/0002.png"), "damaged");
     eval(&root, "").fails_with(&["0002.png: cannot decode"]);
 }
+
+#[test]
+fn the_list_holds_each_targets_frames_and_truth() {
+    let root = with_data_set(&[("a", 3), ("b", 2)]);
+    let (lines, targets) =
+        (eval(&root, "--list").succeeds().stdout, find_targets(root.path().join("set")).unwrap());
+    assert_eq!(lines.lines().count(), 2);
+    for (line, target) in lines.lines().zip(targets) {
+        let (listed, last): (Value, _) =
+            (serde_json::from_str(line).unwrap(), target.frames().len() - 1);
+        assert_eq!(listed["name"], target.name());
+        assert_eq!(
+            root.path().join(listed["frames"][last].as_str().unwrap()),
+            target.frames()[last]
+        );
+        assert_eq!(listed["truth"][last][0], target.truth()[last].unwrap().x);
+    }
+}

@@ -7,17 +7,22 @@ from torch import Tensor, nn
 
 from network import CROP, BoxHead
 
+WEIGHT_UNIT = 4096
+
 
 def write_weights(head: BoxHead, path: Path) -> None:
-    """Little-endian floats. A layer is its weights by row, column, input and output, then its biases."""
+    """Little-endian 16-bit integers. A layer is its weights by row, column, input and output, then
+    its biases."""
 
     def parts(layer: nn.Module) -> list[Tensor]:
         return [layer.get_parameter("weight").permute(2, 3, 1, 0), layer.get_parameter("bias")]
 
-    layers = [*head.body, head.embed, head.own, head.gather, *head.mix, head.summary, head.vote]
-    tensors = [part for layer in layers for part in parts(layer)] + [head.place.permute(1, 2, 0)]
-    values = torch.cat([tensor.detach().flatten() for tensor in tensors])
-    path.write_bytes(values.numpy().astype("<f4").tobytes())
+    tensors = [part for layer in head.layers() for part in parts(layer)]
+    tensors.append(head.place.permute(1, 2, 0))
+    values = (torch.cat([tensor.detach().flatten() for tensor in tensors]) * WEIGHT_UNIT).round()
+    if values.abs().max() > torch.iinfo(torch.int16).max:
+        raise ValueError("a weight does not fit in 16 bits")
+    path.write_bytes(values.numpy().astype("<i2").tobytes())
 
 
 def test_crop(view: int) -> Tensor:

@@ -19,7 +19,10 @@ BACKDROPS = 8
 
 @dataclass(frozen=True)
 class Clip:
+    video: str
+    """Targets of one video share this."""
     surroundings: list[Pixels]
+    boxes: list[list[float]]
     backdrops: list[Pixels]
     """A few whole frames."""
 
@@ -31,7 +34,7 @@ def read_clip(folder: Path) -> Clip:
     frames = zip(sorted((folder / "img").glob("*.jpg")), boxes, strict=True)
     shown = [(path, box) for path, box in frames if box[2] >= 4 and box[3] >= 4]
     shown = shown[:: -(-len(shown) // MOST_FRAMES)]
-    clip = Clip([], [])
+    clip = Clip(re.sub(r"[-_](id)?\d$", "", folder.name), [], [box for _, box in shown], [])
     for index, (path, (x, y, width, height)) in enumerate(shown):
         frame = read_image(path)
         size = [CONTEXT * round(min(side, LONGEST_SIDE)) for side in (width, height)]

@@ -37,8 +37,7 @@ class Optimizer:
     """Muon (Jordan et al., 2024) for the hidden layers' matrices, and Adam for the rest."""
 
     def __init__(self, head: BoxHead) -> None:
-        layers = [*head.body[1:], head.embed, head.own, head.gather, *head.mix, head.summary]
-        self.matrices = [layer.get_parameter("weight") for layer in layers]
+        self.matrices = [layer.get_parameter("weight") for layer in head.layers()[1:-1]]
         self.momenta = [torch.zeros(matrix.shape) for matrix in self.matrices]
         others = [one for one in head.parameters() if all(one is not m for m in self.matrices)]
         self.adam = torch.optim.Adam(others, OTHER_RATE, (0.9, 0.99), fused=True)

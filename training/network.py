@@ -13,10 +13,14 @@ CROP = 64
 EMBEDDING = 32
 OWN = 16
 WIDTH = 48
-MATCHES = 4
+COARSE_WIDTH = 64
+MATCHES = 5
 SHARPNESS = 12.0
 """Cosines are multiplied by this before the softmax."""
 CONTRAST_FLOOR = 0.02
+DARKNESS = 30 / 255
+CHROMA_GAIN = 2.0
+GREY_GAIN = 3.0
 
 
 class Prediction(NamedTuple):
@@ -49,14 +53,33 @@ def key_values() -> Tensor:
 
 
 def unit(vectors: Tensor) -> Tensor:
-    return vectors * ((vectors * vectors).sum(2, keepdim=True) + 1e-4).rsqrt()
+    return vectors * ((vectors * vectors).sum(-1, keepdim=True) + 1e-4).rsqrt()
+
+
+def pixel_channels(crops: Tensor) -> Tensor:
+    """Grey against the crop's own contrast, then the crate's `Color`: grey and two of chroma.
+
+    The last three do not depend on the surroundings, so a target keeps its colours on any ground.
+    """
+    red, green, blue = (crops.permute(3, 0, 1, 2).contiguous() / 255).unbind()
+    grey = 0.299 * red + 0.587 * green + 0.114 * blue
+    centered = grey - grey.mean((1, 2), keepdim=True)
+    deviation = (centered * centered).mean((1, 2), keepdim=True).sqrt()
+    per_brightness = CHROMA_GAIN / (red + green + blue + DARKNESS)
+    channels = [
+        centered / (deviation + CONTRAST_FLOOR),
+        GREY_GAIN * (grey - 0.5),
+        3 * (red - green) * per_brightness,
+        1.7 * (red + green - 2 * blue) * per_brightness,
+    ]
+    return torch.stack(channels, 3).permute(0, 3, 1, 2)
 
 
 class BoxHead(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.ModuleList(
-            [nn.Conv2d(3, 16, 3, 2, 1), nn.Conv2d(16, 32, 3, 2, 1), nn.Conv2d(32, 32, 3, 1, 1)]
+            [nn.Conv2d(4, 16, 3, 2, 1), nn.Conv2d(16, 32, 3, 2, 1), nn.Conv2d(32, 32, 3, 1, 1)]
         )
         self.embed = nn.Conv2d(32, EMBEDDING, 1)
         self.own = nn.Conv2d(32, OWN, 1)
@@ -64,12 +87,23 @@ class BoxHead(nn.Module):
         self.place = nn.Parameter(
             torch.randn(WIDTH, 2).matmul(cell_centers(8).T).view(-1, 8, 8) / 4
         )
+        self.coarse = nn.ModuleList(
+            [
+                nn.Conv2d(WIDTH, COARSE_WIDTH, 3, 2, 1),
+                nn.Conv2d(COARSE_WIDTH, COARSE_WIDTH, 3, 1, 1),
+            ]
+        )
+        self.spread = nn.Conv2d(COARSE_WIDTH, WIDTH, 1)
         self.mix = nn.ModuleList([nn.Conv2d(WIDTH, WIDTH, 3, 1, 1) for _ in range(2)])
-        self.summary = nn.Conv2d(WIDTH, WIDTH, 1)
         self.vote = nn.Conv2d(WIDTH, 16, 1)
-        for layer in [*self.body, self.gather]:
+        for layer in [*self.body, self.gather, self.coarse[0]]:
             nn.init.kaiming_normal_(layer.get_parameter("weight"))
         nn.init.normal_(self.vote.weight, std=0.01)
+
+    def layers(self) -> list[nn.Module]:
+        """In the order in which they are stored."""
+        early = [*self.body, self.embed, self.own, self.gather]
+        return [*early, *self.coarse, self.spread, *self.mix, self.vote]
 
     def forward(self, crops: Tensor, recent: Tensor) -> Prediction:
         """Answers for all views of each scene but the first.
@@ -79,36 +113,38 @@ class BoxHead(nn.Module):
         """
         scenes, views = crops.shape[:2]
         embedding, own = self.describe(crops.flatten(0, 1))
-        keys = functional.avg_pool2d(embedding, 2).flatten(2).transpose(1, 2)
-        keys = (SHARPNESS * unit(keys)).unflatten(0, (scenes, views))
-        templates = torch.arange(scenes)[:, None, None], torch.stack([0 * recent, recent], 2)
-        keys = keys[templates].flatten(0, 1)
 
-        def later(cells: Tensor) -> Tensor:
-            by_cell = cells.flatten(2).transpose(1, 2)
-            return torch.unflatten(by_cell, 0, (scenes, views))[:, 1:].flatten(0, 1)
+        def by_view(cells: Tensor) -> Tensor:
+            return torch.unflatten(cells.flatten(2).transpose(1, 2), 0, (scenes, views))
+
+        queries = unit(by_view(embedding))
+        keys = SHARPNESS * unit(by_view(functional.avg_pool2d(embedding, 2)))
+        # A product with one-hot rows picks views faster than an index does, backwards.
+        picks = torch.eye(views)[torch.stack([0 * recent, recent], 2)].flatten(1, 2)
+        keys = (picks @ keys.flatten(2)).view(-1, 2 * 8 * 8, EMBEDDING)
+        remembered = (picks[:, 1::2] @ queries.flatten(2)).view(scenes, views - 1, -1, EMBEDDING)
+        first, queries = queries.split([1, views - 1], 1)
+        in_place = torch.stack([(queries * view).sum(3) for view in (first, remembered)], 3)
 
         # A softmax, taken apart so that its normaliser tells how well a cell matched.
-        weights = (unit(later(embedding)) @ keys.flatten(1, 2).transpose(1, 2)).exp_()
+        weights = (queries.flatten(0, 1) @ keys.transpose(1, 2)).exp_()
         total, read = (weights @ key_values()).unflatten(2, (2, -1)).split([1, 3], 3)
-        matches = torch.cat([total.log() / 3 - 4, read / total], 3).flatten(2)
-        cells = torch.cat([later(own), matches], 2)
+        matches = [total.log() / 3 - 4, read / total, 3 * in_place.flatten(0, 1)[..., None] - 2]
+        cells = torch.cat([by_view(own)[:, 1:].flatten(0, 1), torch.cat(matches, 3).flatten(2)], 2)
         return self.decide(cells.unflatten(1, (16, 16)).permute(0, 3, 1, 2))
 
     def describe(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        pixels = crops.flatten(1).float()
-        mean = pixels.mean(1, keepdim=True)
-        deviation = torch.linalg.vector_norm(pixels.sub_(mean), dim=1, keepdim=True)
-        pixels /= deviation / pixels.shape[1] ** 0.5 + 255 * CONTRAST_FLOOR
-        cells = pixels.view(crops.shape).permute(0, 3, 1, 2)
+        cells = pixel_channels(crops)
         for layer in self.body:
             cells = layer(cells).relu_()
         return self.embed(cells), self.own(cells)
 
     def decide(self, cells: Tensor) -> Prediction:
-        cells = self.gather(cells)
-        cells = (cells + self.place).relu_()
-        cells = (cells + self.mix[0](cells) + self.summary(cells.mean((2, 3), True))).relu_()
+        cells = (self.gather(cells) + self.place).relu_()
+        cells = (cells + self.mix[0](cells)).relu_()
+        coarse = self.coarse[0](cells).relu_()
+        coarse = (coarse + self.coarse[1](coarse)).relu_()
+        cells = (cells + functional.interpolate(self.spread(coarse), scale_factor=2)).relu_()
         cells = (cells + self.mix[1](cells)).relu_()
         votes = self.vote(cells)
         offsets, weights, mask, scores, _ = votes.flatten(2).split([4, 4, 4, 3, 1], 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from footage import warp
 from network import CROP
@@ -19,6 +20,9 @@ REACH = 2.5
 _steps = np.linspace(-REACH, REACH, KNOTS, dtype=np.float32)
 LATTICE = np.dstack([*np.meshgrid(_steps, _steps), np.ones((KNOTS, KNOTS), np.float32)])
 NOISE = np.random.default_rng(0).standard_normal((1024, 256, 3), np.float32)
+
+Change = NDArray[np.float64]
+"""Of a box's x and y in its sides, and of the logarithms of its width and height."""
 
 
 class Place(NamedTuple):
@@ -107,22 +111,37 @@ def outline(mask: Pixels) -> Floats | None:
 
 
 class Backdrop:
-    """A picture that slides by behind the target."""
+    """A picture, and the target's true box in it."""
 
     def __init__(self, picture: Pixels, random: Random) -> None:
         height, width = picture.shape[:2]
         side, stretch = math.exp(random.uniform(2.7, 4.2)), math.exp(random.gauss(0, 0.25))
         self.picture, self.size = picture, (side * stretch, side / stretch)
         self.middle = random.uniform(0.15, 0.85) * width, random.uniform(0.15, 0.85) * height
-        self.speed = random.choice([0.03, 0.15, 0.4]) * side
 
-    def show(self, place: Place, random: Random) -> Pixels:
-        self.middle = (
-            random.gauss(self.middle[0], self.speed),
-            random.gauss(self.middle[1], self.speed),
-        )
+    def follow(self, change: Change) -> None:
+        (x, y), (width, height) = self.middle, self.size
+        self.middle = x + change[0] * width, y + change[1] * height
+        self.size = width * math.exp(change[2]), height * math.exp(change[3])
+
+    def show(self, place: Place) -> Pixels:
         to_source = place.to_source(self.middle, self.size)
         return warp(self.picture, to_source, [CROP, CROP], cv2.BORDER_REFLECT)
+
+
+class Shadow:
+    """A target's outline, laid on the ground from its feet."""
+
+    def __init__(self, random: Random) -> None:
+        self.slant, self.length = random.uniform(-1.5, 1.5), random.uniform(-0.5, 0.7)
+        self.length += math.copysign(0.15, self.length)
+        self.depth = random.uniform(0.25, 0.7)
+
+    def cast(self, ground: Pixels, mask: Pixels, place: Place) -> Pixels:
+        feet = (place.y + 0.45 * place.height + 1) * CROP / 2
+        matrix = [[1, self.slant, -self.slant * feet], [0, self.length, feet * (1 - self.length)]]
+        shade = cv2.warpAffine(mask, np.array(matrix), (CROP, CROP))
+        return paste(ground, np.zeros_like(ground), (shade * self.depth).astype(np.uint8))
 
 
 class Camera:
@@ -132,8 +151,9 @@ class Camera:
         saturation = 0 if random.random() < 0.22 else random.uniform(0.4, 1.3)
         order = random.sample(range(3), 3) if random.random() < 0.6 else [0, 1, 2]
         colors = np.eye(3)[order] * saturation + (1 - saturation) / 3
-        gain = random.uniform(0.4, 1.1) * (-1 if random.random() < 0.2 else 1)
-        self.matrix = np.column_stack([gain * colors, np.full(3, 128 * (1 - gain))])
+        gain = random.uniform(0.45, 1.1) * (-1 if random.random() < 0.15 else 1)
+        level = random.gauss(122, 40 * (1.1 - abs(gain)))
+        self.matrix = np.column_stack([gain * colors, np.full(3, level - 128 * gain)])
         self.noise = random.choice([0.5, 1, 2, 6]) * random.random()
         self.pixels = least_pixels * math.exp(random.uniform(0, 2.3))
         """Along a side of the box."""
@@ -141,7 +161,8 @@ class Camera:
 
     def move_on(self, random: Random) -> None:
         """Much time has passed: the light and the distance have changed."""
-        self.matrix *= [[random.gauss(1, 0.04)] for _ in range(3)]
+        light = math.exp(random.gauss(0, random.choice([0.03, 0.08, 0.25])))
+        self.matrix *= [[light * random.gauss(1, 0.03)] for _ in range(3)]
         self.pixels = max(6, self.pixels * math.exp(random.gauss(0, 0.35)))
 
     def film(self, crop: Pixels, random: Random) -> Pixels:

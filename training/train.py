@@ -16,8 +16,9 @@ from export import write_answers, write_weights
 from footage import Clip, read_clip
 from learning import Optimizer, losses
 from network import BoxHead
-from scenes import Batch, Library, make_batch
+from scenes import Batch, make_batch
 from stills import read_sprites
+from subjects import Library
 
 SCENES = 24
 WARM_UP_STEPS = 100
@@ -35,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--otb", type=Path, required=True, help="holds those of otb_targets.txt")
     parser.add_argument("--wild", type=Path, required=True, help="holds those of wild_targets.txt")
     parser.add_argument("--out", type=Path, required=True, help="for checkpoints and weights")
-    parser.add_argument("--steps", type=int, default=16_000)
+    parser.add_argument("--steps", type=int, default=27_000)
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 
@@ -70,7 +71,7 @@ def main() -> None:
     library, wild = Library(*stills), Library(*stills)
     library.add(read_clips(arguments.otb, "otb_targets.txt"))
     wild.add(read_clips(arguments.wild, "wild_targets.txt"))
-    tests = [make_batch(wild, SCENES, Random(index), real_share=1) for index in range(25)]
+    tests = [make_batch(wild, SCENES, Random(index), only_real=True) for index in range(25)]
 
     head = BoxHead()
     average = AveragedModel(head, multi_avg_fn=get_ema_multi_avg_fn(0.99))

@@ -18,7 +18,8 @@ use std::sync::Arc;
 use crate::BoundingBox;
 pub(crate) use recipe::Recipe;
 
-/// Picks the background patches to suppress. See `examples/custom_selector.rs`.
+/// Picks the background patches to suppress, whenever the filter is
+/// [solved](crate::Config::with_solve_after). See `examples/custom_selector.rs`.
 pub trait BackgroundSelector: Send + Sync {
     /// Identifies the selector in errors and snapshots.
     fn name(&self) -> &str;

@@ -5,12 +5,14 @@ mod sample;
 
 use std::f32::consts::PI;
 
+use fearless_simd::i32x16;
 use nalgebra::Vector2;
 
 use crate::Result;
-use crate::features::{Patch, average_cells};
+use crate::features::{CellMeans, Patch};
 use crate::fft::{Fft, Spectrum, WindowFunction};
 use crate::parameters::{check, parameters};
+use crate::sampling::WHITE;
 use crate::simd::*;
 use sample::{BINS, ColorSample};
 
@@ -20,7 +22,7 @@ const PLATEAU: f32 = 0.8;
 parameters! {
     struct Params {
         /// Against the filter's baseline peak. At 0 there is no colour cue.
-        weight: f32 = 1.3,
+        weight: f32 = 1.7,
         /// Colours say nothing of position within the box, so they may be learned faster than the
         /// filter.
         learning_rate: f32 = 0.035,
@@ -57,9 +59,9 @@ pub(crate) struct ColorCue {
 #[derive(Clone)]
 pub(crate) struct Likelihood {
     sample: ColorSample,
-    /// How surely each colour, each point and each cell is the target's.
-    by_color: Buffer,
-    by_point: Buffer,
+    /// How surely each colour, each point and each cell is the target's. The first two are levels.
+    by_color: Buffer<i16>,
+    by_point: Buffer<i16>,
     by_cell: Buffer,
     window: WindowFunction,
     pub response: Spectrum,
@@ -110,15 +112,20 @@ impl ColorCue {
         sample.read(pixels);
         let (by_color, prior) = (&mut by_color[..BINS], self.params.prior);
         let (target, ring) = (&self.target[..], &self.ring[..]);
-        vectorized!(_simd => {
-            for ((likelihood, target), ring) in by_color.iter_mut().zip(target).zip(ring) {
-                *likelihood = (target + prior) / (target + ring + 3.0 * prior);
+        vectorized!(simd => {
+            for at in (0..BINS).step_by(LANES) {
+                let target = load(simd, target, at) + prior;
+                let share = target / (target + load(simd, ring, at) + 2.0 * prior);
+                let (low, high) = (share * WHITE).to_int::<i32x16<_>>().split();
+                low.saturating_narrow(high).store_slice(&mut by_color[at..at + LANES]);
             }
         });
         for (likelihood, bin) in by_point.iter_mut().zip(&sample.bins) {
             *likelihood = by_color[*bin as usize % BINS];
         }
-        average_cells(by_point, sample.points_per_cell, by_cell);
+        let cell_size = sample.points_per_cell;
+        CellMeans { planes: [&by_point[..]], plane_side: fft.side() * cell_size, cell_size }
+            .map(&mut by_cell[..]);
         let mean = sum(by_cell) / by_cell.len() as f32;
         fft.forward(by_cell, (mean, 1.0), window, response.blocks_mut());
         response.multiply(self.contrast.blocks());

@@ -3,7 +3,7 @@ use std::ops::Range;
 use fearless_simd::i32x16;
 use nalgebra::Vector2;
 
-use crate::features::{Patch, cell_sums};
+use crate::features::{CellMeans, Mapping, Patch};
 use crate::simd::*;
 
 /// The levels of red, of green and of blue.
@@ -30,21 +30,7 @@ impl ColorSample {
     }
 
     pub(super) fn read(&mut self, patch: &Patch) {
-        let (planes, patch_side, step) = (patch.planes(), patch.side(), patch.side() / self.side);
-        vectorized!(simd => {
-            for (row, bins) in self.bins.chunks_exact_mut(self.side).enumerate() {
-                for (run, bins) in bins.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                    let at = (row * patch_side + run * LANES) * step;
-                    let mut bin = splat(simd, 0.0);
-                    for plane in planes {
-                        let sums = cell_sums(simd, &plane[at..], patch_side, step);
-                        let level = (sums * (LEVELS as f32 / (step * step) as f32)).floor();
-                        bin = bin.mul_add(LEVELS as f32, level.max(0.0).min(LEVELS as f32 - 1.0));
-                    }
-                    bin.to_int::<i32x16<_>>().store_slice(bins);
-                }
-            }
-        })
+        CellMeans::of_colors(patch, patch.side() / self.side).map(Bins(&mut self.bins));
     }
 
     /// Blends the colours within a span, but for those in a hole, into `histogram`.
@@ -78,5 +64,19 @@ impl ColorSample {
         let index = |cells: f32| (index(cells).round() as usize).min(self.side);
         let (start, end) = ((offset - size / 2.0).map(index), (offset + size / 2.0).map(index));
         (start.x..end.x, start.y..end.y)
+    }
+}
+
+struct Bins<'a>(&'a mut [i32]);
+
+impl Mapping<3> for Bins<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, colors: [Wide<S>; 3], at: usize) {
+        let mut bin = i32x16::splat(colors[0].simd, 0);
+        for mean in colors {
+            let level: i32x16<S> = (mean * LEVELS as f32).to_int();
+            bin = bin << LEVELS.ilog2() | level.max(0).min(LEVELS as i32 - 1);
+        }
+        bin.store_slice(&mut self.0[at..at + LANES]);
     }
 }

@@ -19,8 +19,9 @@ parameters! {
         shock: (f32, f32) = (0.35, 8.0),
         /// The gallery learns only while the drop is less than this, or it would learn an occluder.
         clear: f32 = 0.2,
-        /// A target that was gone has these log-odds at least if it is this like the first view,
-        /// whatever has become of the light.
+        /// The distance in grey from the first view at which the light has changed, and colours say little.
+        relit: f32 = 0.2,
+        /// Then, or if it was gone, a target that is this like the first view has these log-odds at least.
         unmistakable: f32 = 0.6,
         unmistakable_log_odds: f32 = 2.0,
         /// How fast the baseline follows, once it rests on enough frames.
@@ -33,7 +34,7 @@ parameters! {
         /// What the relative peak adds to recognition, and the sum from which a place is promising.
         promise: (f32, f32) = (0.5, 0.6),
         /// A box is learned from not at all up to the first confidence, and in full from the second.
-        learning: (f32, f32) = (0.0, 0.45),
+        learning: (f32, f32) = (0.0, 0.36),
         /// After this many lost frames, the target has to be proved before it counts as found.
         gone_after: u32 = 3,
         /// The confidence in a box that is not yet proved.

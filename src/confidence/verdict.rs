@@ -146,7 +146,8 @@ impl ConfidenceEstimator {
         let (params, hidden) = (&self.params, self.hidden(known));
         let mut log_odds =
             model::log_odds(inputs) - params.shock.1 * (hidden - params.shock.0).max(0.0);
-        if is_gone && known.first_similarity > params.unmistakable {
+        let is_relit = known.sketches[1].grey_distance > params.relit;
+        if (is_gone || is_relit) && known.first_similarity > params.unmistakable {
             log_odds = log_odds.max(params.unmistakable_log_odds);
         }
         // What suddenly hides a part of the target hides as much of the evidence for it.

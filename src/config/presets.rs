@@ -62,7 +62,10 @@ impl Config {
             shape: RegionShape::Target,
             label_width: 0.07,
             learning_rate: 0.07,
+            solve_after: 0.0,
+            long_move: 0.5,
             background_weight: 20.0,
+            background_rate: 0.05,
             background_source: BackgroundSource::Sampled,
             support_constraint: false,
             ..config.dcf

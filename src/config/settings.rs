@@ -67,6 +67,9 @@ settings! {
     with_label_width, label_width: f32 = dcf.label_width;
     /// Sets the share of the filter's model that each frame replaces, from 0 to 1.
     with_learning_rate, learning_rate: f32 = dcf.learning_rate;
+    /// Sets the share of the model that is replaced before the background is selected and the filter is
+    /// solved again, from 0, which is in every frame, to 1.
+    with_solve_after, solve_after: f32 = dcf.solve_after;
     /// Sets a, the weight of the first frame's patch against drift, from 0 to 100.
     with_anchor_weight, anchor_weight: f32 = dcf.anchor_weight;
     /// Sets λ, how strongly the selected background is suppressed, from 0 to 10,000.

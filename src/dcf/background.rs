@@ -15,10 +15,21 @@ use crate::{BoundingBox, Frame, Result};
 const SIDES: [[f32; 2]; 4] = [[0.0, -1.0], [0.0, 1.0], [-1.0, 0.0], [1.0, 0.0]];
 
 /// The patches that were selected in one frame.
-#[derive(Clone)]
-pub(crate) struct Background {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Selection {
     boxes: [BoundingBox; MAX_CANDIDATES],
     count: usize,
+}
+
+impl Selection {
+    pub fn boxes(&self) -> &[BoundingBox] {
+        &self.boxes[..self.count]
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Background {
+    pub(super) selection: Selection,
     /// B, with these patches blended in.
     pub(super) power: Buffer,
     /// Room for a patch that is sampled, or for the weights that cut one from the search region.
@@ -30,18 +41,13 @@ pub(crate) struct Background {
 impl Background {
     pub fn new(params: &Params, region: &SearchRegion, fft: &Fft) -> Self {
         Self {
-            boxes: Default::default(),
-            count: 0,
+            selection: Selection::default(),
             power: Buffer::zeros(fft.bins() * region.channel_count()),
             features: (params.background_source == BackgroundSource::Sampled)
                 .then(|| region.features.clone()),
             cut: WindowFunction::new(fft.side(), |_| 0.0),
             channel: Spectrum::zeros(fft, 1),
         }
-    }
-
-    pub fn boxes(&self) -> &[BoundingBox] {
-        &self.boxes[..self.count]
     }
 }
 
@@ -77,7 +83,7 @@ impl Dcf {
         let rate = if self.is_solved { self.params.background_rate } else { 1.0 };
         background.power.copy_from_slice(&self.background);
         fade(&mut background.power, rate);
-        background.count = 0;
+        background.selection.count = 0;
         for index in (0..count).filter(|&index| selected[index]) {
             self.add_patch(frame, region, candidates[index].bbox, rate, fft, background)?;
         }
@@ -111,7 +117,8 @@ impl Dcf {
         fft: &mut Fft,
         background: &mut Background,
     ) -> Result<()> {
-        let Background { boxes, count, power, features, cut, channel } = background;
+        let Background { selection: Selection { boxes, count }, power, features, cut, channel } =
+            background;
         boxes[*count] = bbox;
         *count += 1;
         let (features, window) = match features {
@@ -119,7 +126,7 @@ impl Dcf {
                 features.describe(
                     frame,
                     &region.bounds().moved_to(bbox.center()),
-                    Effort::Quick,
+                    Effort::QUICK,
                 )?;
                 (&*features, &self.window)
             }

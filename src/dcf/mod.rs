@@ -15,7 +15,7 @@ use std::mem::swap;
 
 use nalgebra::{Point2, Vector2};
 
-pub(crate) use background::Background;
+pub(crate) use background::{Background, Selection};
 pub(crate) use grid::Grid;
 #[cfg(feature = "serde")]
 pub(crate) use params::check_cell_size;
@@ -47,6 +47,10 @@ pub(crate) struct Dcf {
     pub background: Buffer,
     /// w, as last solved.
     pub filter: Spectrum,
+    /// The patches that it was solved with.
+    pub suppressed: Selection,
+    /// The share of the model that has been replaced since.
+    pub staleness: f32,
     /// False only while the first frame is being learned.
     pub is_solved: bool,
 }
@@ -95,8 +99,19 @@ pub(crate) struct Detection {
 /// What the filter learns from a frame.
 pub(crate) struct TrainingSample<'s> {
     pub region: &'s SearchRegion,
-    pub background: &'s mut Background,
-    pub solution: &'s mut Solution,
+    pub solved: Option<Solved<'s>>,
+}
+
+/// A new filter, and the background that it was solved with.
+pub(crate) struct Solved<'s> {
+    background: &'s mut Background,
+    solution: &'s mut Solution,
+}
+
+impl Solved<'_> {
+    pub fn filter(&self) -> &Spectrum {
+        &self.solution.filter
+    }
 }
 
 impl Dcf {
@@ -125,6 +140,8 @@ impl Dcf {
             statistics: Statistics::zeros(fft, channels, params.anchor_weight),
             background: Buffer::zeros(fft.bins() * channels),
             filter: Spectrum::zeros(fft, channels),
+            suppressed: Selection::default(),
+            staleness: 0.0,
             is_solved: false,
             params,
             strategies,
@@ -140,7 +157,8 @@ impl Dcf {
         fft: &mut Fft,
         region: &'s mut SearchRegion,
     ) -> Result<&'s SearchRegion> {
-        region.sample(frame, (self.grid, target), (&self.window, Effort::Full), fft)
+        let effort = Effort::pooled(region.pixels().side() / self.grid.side);
+        region.sample(frame, (self.grid, target), (&self.window, effort), fft)
     }
 
     /// Like [`sample`](Self::sample), for one tile of a search.
@@ -151,7 +169,9 @@ impl Dcf {
         fft: &mut Fft,
         region: &'s mut SearchRegion,
     ) -> Result<&'s SearchRegion> {
-        region.sample(frame, (self.grid, tile), (&self.tile_window, Effort::Quick), fft)
+        let effort =
+            Effort { doubles: false, ..Effort::pooled(region.pixels().side() / self.grid.side) };
+        region.sample(frame, (self.grid, tile), (&self.tile_window, effort), fft)
     }
 
     /// The paper's steps 1, 2 and 4, for a target that was at `last` and is now `expected`. After a
@@ -168,7 +188,10 @@ impl Dcf {
         for _ in 0..looks {
             let region = self.sample(frame, target, fft, region)?;
             response.correlate(&self.filter, &region.spectrum);
-            peak = response.peak(fft, self.solver.is_sharp(), None);
+            peak = match self.is_due(false) {
+                true => response.peak(fft, self.solver.is_sharp(), None),
+                false => response.rough_peak(fft, false, None),
+            };
             target = region.target_at(peak.offset);
             if peak.offset.norm() < self.params.long_move * self.grid.target_side() {
                 break;
@@ -192,14 +215,20 @@ impl Dcf {
         height / weight.product().max(self.params.least_window)
     }
 
+    /// Whether the model has changed enough for another solve to change the filter. While the target
+    /// `is_gone`, none would be kept.
+    pub fn is_due(&self, is_gone: bool) -> bool {
+        (if is_gone { 0.0 } else { self.staleness }) >= self.params.solve_after
+    }
+
     /// Step 7: the restored filter, solved with the anchor and the selected background.
     pub fn solve<'s>(
         &self,
         provisional: &Provisional,
-        background: &Background,
+        background: &'s mut Background,
         fft: &mut Fft,
         solution: &'s mut Solution,
-    ) -> Result<&'s mut Solution> {
+    ) -> Result<Solved<'s>> {
         let penalties = Penalties {
             restoration: &*self.strategies.restoration,
             motion: provisional.motion,
@@ -207,18 +236,21 @@ impl Dcf {
             background_weight: self.params.background_weight,
         };
         self.solver.solve(&self.statistics, &penalties, fft, solution)?;
-        Ok(solution)
+        Ok(Solved { background, solution })
     }
 
-    /// Step 8: the peak of `filter`'s response and the cues.
+    /// Step 8: the peak of `filter`'s response and the cues. Without a `filter`, `response` is still that
+    /// of the one in hand.
     pub fn detect(
         &self,
-        (filter, region): (&Spectrum, &SearchRegion),
+        (filter, region): (Option<&Spectrum>, &SearchRegion),
         cues: Cues,
         fft: &mut Fft,
         response: &mut Response,
     ) -> Detection {
-        response.correlate(filter, &region.spectrum);
+        if let Some(filter) = filter {
+            response.correlate(filter, &region.spectrum);
+        }
         if let Some((spectrum, weight)) = cues.color {
             response.add(spectrum, weight);
         }
@@ -256,10 +288,12 @@ impl Dcf {
     }
 
     /// Keeps a filter and the background that it was solved with, in exchange for the old buffers.
-    pub fn keep(&mut self, solution: &mut Solution, background: &mut Background) {
+    pub fn keep(&mut self, Solved { background, solution }: Solved) {
         swap(&mut self.filter, &mut solution.filter);
         swap(&mut self.background, &mut background.power);
-        self.is_solved = true;
+        // The first frame has no motion to select a background by, so the second is solved too.
+        self.staleness = if self.is_solved { 0.0 } else { 1.0 };
+        (self.suppressed, self.is_solved) = (background.selection, true);
     }
 
     /// Blends in a sample whose target turned out to be at `center`, at `pace` times the usual rate, and
@@ -272,7 +306,9 @@ impl Dcf {
         slide: Vector2<f32>,
         fft: &mut Fft,
     ) {
-        self.keep(sample.solution, sample.background);
+        if let Some(solved) = sample.solved {
+            self.keep(solved);
+        }
         if slide != Vector2::zeros() {
             self.shift(
                 -slide.component_mul(&self.grid.target_cells) * self.params.slide_share,
@@ -281,7 +317,17 @@ impl Dcf {
         }
         let rate =
             (self.params.learning_rate * pace * (1.0 + self.params.reshaping * freedom)).min(1.0);
-        self.statistics.learn(fft, &sample.region.spectrum, sample.region.offset_of(center), rate);
+        self.blend_in(sample.region, sample.region.offset_of(center), rate, fft);
+    }
+
+    fn blend_in(&mut self, region: &SearchRegion, offset: Vector2<f32>, rate: f32, fft: &mut Fft) {
+        let replaced = self.statistics.learn(fft, &region.spectrum, offset, rate);
+        self.staleness = (self.staleness + replaced).min(1.0);
+    }
+
+    /// Takes other strategies, which the next frame is solved with.
+    pub fn swap(&mut self, strategies: Strategies) {
+        (self.strategies, self.staleness) = (strategies, 1.0);
     }
 
     fn shift(&mut self, cells: Vector2<f32>, fft: &mut Fft) {
@@ -306,7 +352,7 @@ impl Dcf {
             self.shift(peak.offset, fft);
             rate = known_rate;
         }
-        self.statistics.learn(fft, &region.spectrum, Vector2::zeros(), rate);
+        self.blend_in(region, Vector2::zeros(), rate, fft);
         rate
     }
 }

@@ -25,8 +25,11 @@ parameters! {
         /// The label's σ over the target's side.
         label_width: f32 = 0.075,
         learning_rate: f32 = 0.016,
+        /// The share of the model that is replaced before the filter is solved again. As in ECO, solving
+        /// for every frame tracks no better.
+        solve_after: f32 = 0.09,
         /// How many times that rate is added for a target that changes its shape freely.
-        reshaping: f32 = 2.6,
+        reshaping: f32 = 4.5,
         /// The share of the box's slide over the target that the model goes along with at once.
         slide_share: f32 = 0.33,
         /// a, the weight of the first frame's patch.
@@ -35,8 +38,8 @@ parameters! {
         first_noise: f32 = 0.1,
         /// λ, the weight of the selected background.
         background_weight: f32 = 10.0,
-        /// The share of B that each frame's patch replaces. One patch alone is too noisy.
-        background_rate: f32 = 0.05,
+        /// The share of B that each selection replaces. One patch alone is too noisy.
+        background_rate: f32 = 0.25,
         background_source: BackgroundSource = BackgroundSource::Cut,
         /// How far a cut patch's weights reach from its middle, in target sizes.
         background_reach: f32 = 1.2,
@@ -55,7 +58,7 @@ parameters! {
         admm_penalties: [f32; 2] = [0.06, 1.6],
         /// The window function hides what is far from the middle, so a move of more than this many
         /// target sides earns a second look.
-        long_move: f32 = 0.5,
+        long_move: f32 = 0.62,
         /// The target sizes that its own peak covers. A rival lies outside them.
         peak_extent: f32 = 1.2,
         /// Where the window function is lower than this, a peak is mostly noise, and is raised no more.
@@ -101,6 +104,7 @@ impl Params {
         check("padding", self.padding, 1.5..=8.0)?;
         check("label_width", self.label_width, 0.01..=0.5)?;
         check("learning_rate", self.learning_rate, 0.0..=1.0)?;
+        check("solve_after", self.solve_after, 0.0..=1.0)?;
         check("anchor_weight", self.anchor_weight, 0.0..=100.0)?;
         check("background_weight", self.background_weight, 0.0..=1e4)
     }

@@ -93,6 +93,17 @@ impl Response {
 
     /// The highest point that is not within `avoided`. A sharp one is sought between the cells too.
     pub fn peak(&mut self, fft: &mut Fft, is_sharp: bool, avoided: Option<BoundingBox>) -> Peak {
+        let peak = self.rough_peak(fft, is_sharp, avoided);
+        self.climb(fft, peak)
+    }
+
+    /// The same, at the nearest point of the lattices.
+    pub fn rough_peak(
+        &mut self,
+        fft: &mut Fft,
+        is_sharp: bool,
+        avoided: Option<BoundingBox>,
+    ) -> Peak {
         let side = fft.side();
         // A flat response has no better place than the middle.
         let mut peak = Peak { offset: Vector2::zeros(), height: f32::EPSILON };
@@ -109,7 +120,7 @@ impl Response {
                 peak = Peak { offset: cell.add_scalar(-*origin), height };
             }
         }
-        self.climb(fft, peak)
+        peak
     }
 
     /// The highest of the [`values`](Self::values) outside `area`.

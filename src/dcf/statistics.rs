@@ -35,8 +35,15 @@ impl Statistics {
         (self.anchor, self.target, self.samples) = (first.clone(), first.clone(), 1);
     }
 
-    /// Blends in a patch whose target lies `offset` cells from its middle.
-    pub fn learn(&mut self, fft: &mut Fft, patch: &Spectrum, offset: Vector2<f32>, rate: f32) {
+    /// Blends in a patch whose target lies `offset` cells from its middle, and returns the greatest share
+    /// of any statistic that it replaced.
+    pub fn learn(
+        &mut self,
+        fft: &mut Fft,
+        patch: &Spectrum,
+        offset: Vector2<f32>,
+        rate: f32,
+    ) -> f32 {
         self.samples = self.samples.saturating_add(1);
         // Until it has seen enough patches to forget any, N is their plain mean.
         let noise_rate = rate.max(1.0 / self.samples as f32);
@@ -63,6 +70,7 @@ impl Statistics {
             signal.reduce_sum()
         });
         self.mean_signal = signal / bins as f32;
+        noise_rate
     }
 
     /// Moves all that was learned by `cells`.

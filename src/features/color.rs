@@ -1,4 +1,4 @@
-use super::cells::average_cells;
+use super::cells::{CellMeans, Mapping};
 use super::intensity::luma;
 use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::simd::*;
@@ -52,19 +52,25 @@ impl FeatureExtractor for Color {
 
     fn extract(&self, patch: &Patch, channels: &mut [f32], _scratch: &mut [f32]) {
         let cells = channels.len() / 3;
-        for (plane, grid) in patch.planes().into_iter().zip(channels.chunks_exact_mut(cells)) {
-            average_cells(plane, self.cell_size, grid);
-        }
-        let (first, rest) = channels.split_at_mut(cells);
-        let (second, third) = rest.split_at_mut(cells);
-        vectorized!(_simd => {
-            for ((first, second), third) in first.iter_mut().zip(second).zip(third) {
-                let (red, green, blue) = (*first, *second, *third);
-                let per_brightness = 1.0 / ((red + green + blue).abs() + DARKNESS);
-                *first = luma(red, green, blue);
-                *second = 3.0 * (red - green) * per_brightness;
-                *third = 1.7 * (red + green - 2.0 * blue) * per_brightness;
-            }
-        });
+        CellMeans::of_colors(patch, self.cell_size).map(Opponents { channels, cells });
+    }
+}
+
+struct Opponents<'a> {
+    channels: &'a mut [f32],
+    cells: usize,
+}
+
+impl Mapping<3> for Opponents<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, [red, green, blue]: [Wide<S>; 3], at: usize) {
+        let per_brightness = 1.0 / ((red + green + blue).abs() + DARKNESS);
+        store(luma(red, green, blue), self.channels, at);
+        store((red - green) * 3.0 * per_brightness, self.channels, self.cells + at);
+        store(
+            (red + green - blue * 2.0) * 1.7 * per_brightness,
+            self.channels,
+            2 * self.cells + at,
+        );
     }
 }

@@ -1,4 +1,4 @@
-use super::cells::average_cells;
+use super::cells::{CellMeans, Mapping};
 use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::simd::*;
 
@@ -43,23 +43,22 @@ impl FeatureExtractor for Intensity {
         vec![ChannelGroup::new(1).with_weight(WEIGHT).with_noise_floor(NOISE_FLOOR)]
     }
 
-    fn scratch_len(&self, patch_side: usize) -> usize {
-        patch_side * patch_side
+    fn extract(&self, patch: &Patch, channels: &mut [f32], _scratch: &mut [f32]) {
+        CellMeans::of_colors(patch, self.cell_size).map(Grey(channels));
     }
+}
 
-    fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]) {
-        let [red, green, blue] = patch.planes();
-        vectorized!(_simd => {
-            for (((grey, red), green), blue) in scratch.iter_mut().zip(red).zip(green).zip(blue) {
-                *grey = luma(*red, *green, *blue);
-            }
-        });
-        average_cells(scratch, self.cell_size, channels);
+struct Grey<'a>(&'a mut [f32]);
+
+impl Mapping<3> for Grey<'_> {
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, [red, green, blue]: [Wide<S>; 3], at: usize) {
+        store(luma(red, green, blue), self.0, at);
     }
 }
 
 /// BT.601's weights.
 #[inline(always)]
-pub(super) fn luma(red: f32, green: f32, blue: f32) -> f32 {
-    0.299 * red + 0.587 * green + 0.114 * blue
+pub(super) fn luma<S: Simd>(red: Wide<S>, green: Wide<S>, blue: Wide<S>) -> Wide<S> {
+    red.mul_add(0.299, green.mul_add(0.587, blue * 0.114))
 }

@@ -40,11 +40,12 @@ impl FeatureMap {
                 "asks for {scratch_len} scratch values, over {MAX_SCRATCH_LEN}"
             ));
         }
+        let patch = Patch::zeros(patch_side);
         let total_weight: f32 = groups.iter().map(|group| group.weight).sum();
         groups.iter_mut().for_each(|group| group.weight /= total_weight);
         Ok(Self {
             groups,
-            patch: Patch::zeros(patch_side),
+            patch: if extractor.recipe().is_some() { patch } else { patch.with_planes() },
             cells: side * side,
             channels: Buffer::zeros(count * side * side),
             scratch: Buffer::zeros(scratch_len),

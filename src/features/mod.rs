@@ -24,7 +24,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use crate::sampling::Patch;
-pub(crate) use cells::{average_cells, cell_sums};
+pub(crate) use cells::{CellMeans, Mapping};
 pub use color::Color;
 pub use hog::Hog;
 pub use intensity::Intensity;

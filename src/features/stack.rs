@@ -1,4 +1,3 @@
-use super::cells::average_cells;
 use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 use crate::limits::MAX_CELL_SIZE;
 
@@ -88,7 +87,18 @@ impl<E: FeatureExtractor> Layer<E> {
         self.extractor.extract(patch, fine, scratch);
         let grids = channels.chunks_exact_mut(channels.len() / self.channels);
         for (plane, grid) in fine.chunks_exact(fine.len() / self.channels).zip(grids) {
-            average_cells(plane, cell_size / self.extractor.cell_size(), grid);
+            coarsen(plane, cell_size / self.extractor.cell_size(), grid);
+        }
+    }
+}
+
+/// Averages a `fine` grid over squares of `factor` cells.
+fn coarsen(fine: &[f32], factor: usize, grid: &mut [f32]) {
+    let side = grid.len().isqrt();
+    grid.fill(0.0);
+    for (row, values) in fine.chunks_exact(side * factor).enumerate() {
+        for (mean, run) in grid[row / factor * side..].iter_mut().zip(values.chunks_exact(factor)) {
+            *mean += run.iter().sum::<f32>() / (factor * factor) as f32;
         }
     }
 }

@@ -56,7 +56,7 @@ impl TargetPatch {
         self.features.describe(
             frame,
             &target.scaled(Vector2::repeat(Self::PADDING)),
-            Effort::Full,
+            Effort::FULL,
         )?;
         let core = self.core.weights();
         let per_area = 1.0 / sum(core);

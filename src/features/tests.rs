@@ -53,12 +53,13 @@ fn each_extractor_gives_the_same_on_every_instruction_set() {
 
 #[test]
 fn an_edge_shows_in_the_channels_of_its_direction() {
-    for (hog, orientations) in [(Hog::default(), 8), (Hog::light(), 4)] {
+    let (fine, coarse) = ([0.0, 26.6, 45.0, 63.4], [0.0, 45.0]);
+    for (hog, degrees) in [(Hog::default(), &fine[..]), (Hog::light(), &coarse)] {
+        let orientations = 2 * degrees.len();
         for direction in 0..2 * orientations {
-            let cell = at_middle(&extract(
-                &hog,
-                edge(direction as f32 / (2 * orientations) as f32, 100.0),
-            ));
+            let turns = (direction / degrees.len()) as f32 / 4.0
+                + degrees[direction % degrees.len()] / 360.0;
+            let cell = at_middle(&extract(&hog, edge(turns, 100.0)));
             let (strengths, polarities) = cell[1..].split_at(orientations);
             let own = direction % orientations;
             for (other, strength) in strengths.iter().enumerate().filter(|&(other, _)| other != own)

@@ -229,12 +229,14 @@ impl<'a> Frame<'a> {
         BoundingBox::new(0.0, 0.0, self.width as f32, self.height as f32)
     }
 
-    /// The step between two of the frame's values, on a patch's scale of 0 to 1.
-    pub(crate) fn level(&self) -> f32 {
-        match self.pixels {
-            Pixels::Deep { black, white, .. } => 1.0 / (white - black),
-            _ => 1.0 / 255.0,
+    /// The frame with each of its values a byte's step from the next, so that no patch rounds two
+    /// together. For 16 bits, what was at `level` on a scale of 0 to 1 is then black.
+    pub(crate) fn magnified_at(mut self, level: f32) -> Self {
+        if let Pixels::Deep { black, white, .. } = &mut self.pixels {
+            *black += level * (*white - *black);
+            *white = *black + 255.0;
         }
+        self
     }
 
     /// Refuses a box that cannot be a target in this frame.

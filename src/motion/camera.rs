@@ -3,7 +3,7 @@
 use nalgebra::Vector2;
 
 use crate::Frame;
-use crate::features::Patch;
+use crate::features::{FeatureExtractor, Intensity, Patch};
 use crate::fft::{Fft, Spectrum, WindowFunction};
 use crate::sampling::Effort;
 use crate::simd::*;
@@ -32,7 +32,8 @@ pub(crate) struct Thumbnail {
     /// The spectrum with every magnitude brought to 1.
     phases: Spectrum,
     cross: Spectrum,
-    correlation: Buffer,
+    /// The grey, and then the correlation.
+    grid: Buffer,
 }
 
 #[derive(Clone)]
@@ -54,7 +55,7 @@ impl Thumbnail {
             peak,
             phases: blank.clone(),
             cross: blank,
-            correlation: Buffer::zeros(SIDE * SIDE),
+            grid: Buffer::zeros(SIDE * SIDE),
             fft,
         };
         thumbnail.peak.shift(&mut thumbnail.fft, Vector2::repeat(half));
@@ -62,10 +63,10 @@ impl Thumbnail {
     }
 
     pub fn sample(&mut self, frame: &Frame) -> &mut Self {
-        self.pixels.sample(frame, &frame.bounds().into(), Effort::Quick);
-        let green = self.pixels.planes()[1];
-        let level = (sum(green) / green.len() as f32, 1.0);
-        self.fft.forward(green, level, &self.window, self.phases.blocks_mut());
+        self.pixels.sample(frame, &frame.bounds().into(), Effort::ROUGH);
+        Intensity::default().extract(&self.pixels, &mut self.grid, &mut []);
+        let level = (sum(&self.grid) / self.grid.len() as f32, 1.0);
+        self.fft.forward(&self.grid, level, &self.window, self.phases.blocks_mut());
         vectorized!(simd => {
             for block in self.phases.blocks_mut() {
                 let bins = block.load(simd);
@@ -88,7 +89,7 @@ impl Camera {
     }
 
     fn measure(&self, thumbnail: &mut Thumbnail) -> Option<Vector2<f32>> {
-        let Thumbnail { fft, peak, phases, cross, correlation, .. } = thumbnail;
+        let Thumbnail { fft, peak, phases, cross, grid: correlation, .. } = thumbnail;
         vectorized!(simd => {
             let pairs = self.phases.blocks().iter().zip(phases.blocks());
             for (slot, (last, this)) in cross.blocks_mut().iter_mut().zip(pairs) {

@@ -50,7 +50,7 @@ impl Sweep {
         /// The peaks that are tried in turn.
         const TRIES: usize = 4;
         let tile = middle.scaled(Vector2::repeat(SIDE as f32 / Sketch::TARGET_CELLS));
-        self.pixels.sample(frame, &tile, Effort::Quick);
+        self.pixels.sample(frame, &tile, Effort::ROUGH);
         Color::with_cell_size(CELL_SIZE).extract(
             &self.pixels,
             &mut self.cells[..3 * SIDE * SIDE],

@@ -196,11 +196,10 @@ impl Refiner {
         target: &RotatedBox,
         crop: Option<&'s mut Crop>,
     ) -> Option<Answer<'s>> {
-        let ((head, crop), params) =
-            (self.head.as_ref().filter(|head| head.is_anchored).zip(crop)?, &self.params.outline);
-        let target = self.outline.scaled(params.looked_at).around(target);
-        let prediction = head.predict(crop.sample(frame, &target), &target, params.habit);
-        Some(Answer { prediction, crop, in_frame: head::in_frame(&target, frame) })
+        let (head, crop) = self.head.as_ref().filter(|head| head.is_anchored).zip(crop)?;
+        let prediction =
+            head.predict(crop.sample(frame, target), target, self.params.outline.habit);
+        Some(Answer { prediction, crop, in_frame: head::in_frame(target, frame) })
     }
 
     /// The less `confidence` there is in the patch, the less it may change the size and the angle.
@@ -214,13 +213,12 @@ impl Refiner {
         let mut target =
             aligned.alignment.apply(&aligned.target, (confidence / sure).min(1.0).powi(2));
         target.angle -= (target.angle * upright_rate).clamp(-upright_limit, *upright_limit);
-        let (misfit, usual_misfit) = (aligned.alignment.misfit, self.usual_misfit);
         let fusion = match answer {
             Some(Answer { prediction, in_frame, .. }) => self.outline.fuse(
                 params,
                 &target,
                 &prediction,
-                Fit { misfit, usual_misfit, first_similarity, in_frame },
+                Fit { usual_misfit: self.usual_misfit, first_similarity, in_frame },
             ),
             None => Fusion { outline: self.outline, ..Fusion::default() },
         };

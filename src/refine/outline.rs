@@ -11,6 +11,8 @@ use crate::RotatedBox;
 use crate::parameters::parameters;
 use crate::simd::{ramp, sigmoid};
 
+const TYPICAL_MISFIT: f32 = 0.5;
+
 parameters! {
     struct Params {
         /// The frames from one answer of the head to the next: for a target that changes, while in doubt,
@@ -19,32 +21,23 @@ parameters! {
         doubtful_period: f32 = 1.5,
         rigid_period: f32 = 8.0,
         /// The usual misfits of those two kinds of target.
-        steady: (f32, f32) = (0.65, 0.15),
+        steady: (f32, f32) = (0.76, 0.1),
         /// The similarities with the first view at which the head counts for nothing, and in full.
-        changed: (f32, f32) = (0.8, 0.6),
+        changed: (f32, f32) = (0.8, 0.57),
         /// The same for the share of its crop that is in the frame. The rest is smears.
         in_frame: (f32, f32) = (0.25, 0.45),
         /// The share of the head's error on the first view that is taken for a habit.
-        habit: f32 = 0.4,
-        /// The head makes boxes a little large: by this much in the logarithm.
-        size_bias: f32 = 0.02,
-        /// The logit of the share of the head's change that shows: at a misfit of ½, and for each unit
-        /// of usual and of sudden misfit.
-        shown: [f32; 3] = [1.4, 4.5, 3.1],
+        habit: f32 = 0.35,
         /// The share of the way to the head's offset, and to its size, that one answer goes.
-        gains: (f32, f32) = (0.64, 0.5),
+        gains: (f32, f32) = (0.7, 0.68),
         /// The logit of how freely the target changes shape: for a typical one, and for each unit of
         /// usual misfit, of expected overlap and of the size's logarithm.
-        freedom: [f32; 4] = [-2.4, 2.0, 11.0, 1.0],
+        freedom: [f32; 4] = [-1.7, 2.3, 14.0, 1.1],
         /// The expected overlap and the side in pixels of that typical target.
         typical: (f32, f32) = (0.8, 40.0),
         /// The shares of the outline's offset, shrinkage, growth and aspect that one answer hands to the
         /// tracked box of a wholly free target. A box that grows takes in background.
-        handed: [f32; 4] = [0.15, 0.26, 0.15, 0.3],
-        /// The share of the outline that is forgotten with each answer.
-        fading: f32 = 0.02,
-        /// The share of the outline at which the head looks. All of it would feed its errors back.
-        looked_at: f32 = 0.12,
+        handed: [f32; 4] = [0.15, 0.38, 0.13, 0.22],
         /// The logit of presence from which a crop becomes the recent view.
         clear: f32 = 1.5,
         /// How fast the usual misfit follows.
@@ -65,7 +58,6 @@ pub(crate) struct Outline {
 /// How well the target still fits the alignment's templates.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fit {
-    pub misfit: f32,
     pub usual_misfit: f32,
     pub first_similarity: f32,
     /// The share of the head's crop that is in the frame.
@@ -109,20 +101,17 @@ impl Outline {
         let change =
             ramp(fit.first_similarity, params.changed) * ramp(fit.in_frame, params.in_frame);
         let trust = sigmoid(answer.presence);
-        let (usual, sudden) = (fit.usual_misfit - 0.5, fit.misfit - fit.usual_misfit);
-        let [base, by_usual, by_sudden] = params.shown;
-        let shown = change * sigmoid(base + by_usual * usual + by_sudden * sudden);
-        let (said, old) = (Self::between(target, &answer.target), self.scaled(1.0 - params.fading));
-        let offset = old.offset.lerp(&(said.offset * shown), trust * params.gains.0);
-        let log_size = old
-            .log_size
-            .lerp(&(said.log_size.add_scalar(-params.size_bias) * shown), trust * params.gains.1);
+        let said = Self::between(target, &answer.target).scaled(change);
+        let offset = self.offset.lerp(&said.offset, trust * params.gains.0);
+        let log_size = self.log_size.lerp(&said.log_size, trust * params.gains.1);
 
         let ([base, by_usual, by_overlap, by_size], (overlap, side)) =
             (params.freedom, params.typical);
         let size = (target.side() / side).ln().clamp(-1.0, 1.0);
-        let logit =
-            base + by_usual * usual + by_overlap * (answer.overlap - overlap) + by_size * size;
+        let logit = base
+            + by_usual * (fit.usual_misfit - TYPICAL_MISFIT)
+            + by_overlap * (answer.overlap - overlap)
+            + by_size * size;
         let freedom = trust * change * sigmoid(logit);
         let [of_offset, of_shrinkage, of_growth, of_aspect] = params.handed;
         let scale = log_size.mean() * if log_size.mean() < 0.0 { of_shrinkage } else { of_growth };

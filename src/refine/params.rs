@@ -30,7 +30,7 @@ parameters! {
         long_step: f32 = 0.02,
         most_steps: u32 = 3,
         /// A rise of the misfit by this much in one frame has this turn tried both ways, in radians.
-        jolt: f32 = 0.25,
+        jolt: f32 = 0.3,
         trial_turn: f32 = 0.16,
         /// A patch whose contrast is further than this factor from the template's is nothing like it.
         contrast_limit: f32 = 20.0,

@@ -59,7 +59,7 @@ fn the_head_counts_only_for_a_target_that_is_there_and_has_changed() {
     let narrowing = |presence: f32, first_similarity: f32| {
         let answer =
             Prediction { target: TARGET.scaled(Vector2::new(0.7, 1.0)), presence, overlap: 0.85 };
-        let fit = Fit { misfit: 0.7, usual_misfit: 0.7, first_similarity, in_frame: 1.0 };
+        let fit = Fit { usual_misfit: 0.7, first_similarity, in_frame: 1.0 };
         let Fusion { outline, handed, .. } =
             Outline::default().fuse(&Params::default().outline, &TARGET, &answer, fit);
         -(outline.log_size.x + handed.log_size.x)

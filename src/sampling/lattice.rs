@@ -4,16 +4,30 @@ use crate::{Frame, RotatedBox};
 
 /// From this many pixels between points, one sample for each misses too much of a fine texture.
 const SPARSE: f32 = 6.8;
+/// A cell that spans this many pixels evens out what interpolation would.
+const WIDE_CELL: f32 = 4.5;
 /// A patch with a longer side than this has enough samples as it is.
 const SMALL_PATCH: usize = 64;
 
-/// How hard to work on a region that is far larger than the patch.
+/// How hard to work on a region that is larger than the patch.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Effort {
-    /// Two samples for each pixel of a small patch.
-    Full,
-    /// One, as for any other region.
-    Quick,
+pub(crate) struct Effort {
+    /// Whether each pixel of a small patch is the mean of two samples, where they are sparse.
+    pub doubles: bool,
+    /// From this many pixels between points, the nearest pixel is taken as it is.
+    pub nearest_from: f32,
+}
+
+impl Effort {
+    pub const FULL: Self = Self { doubles: true, nearest_from: f32::INFINITY };
+    pub const QUICK: Self = Self { doubles: false, ..Self::FULL };
+    pub const ROUGH: Self = Self { doubles: false, nearest_from: 3.0 };
+
+    /// For a patch that is pooled into cells of this many points a side.
+    pub fn pooled(cell_size: usize) -> Self {
+        let nearest_from = (WIDE_CELL / cell_size as f32).max(1.0);
+        if cell_size > 1 { Self { nearest_from, ..Self::FULL } } else { Self::FULL }
+    }
 }
 
 /// Where a patch's pixels fall in a plane, whose first pixel is centred on (0, 0).
@@ -27,6 +41,7 @@ pub(super) struct Lattice {
     pub last: Point2<f32>,
     /// Where each pixel is sampled, in steps from its centre.
     pub points: &'static [[f32; 2]],
+    pub is_interpolated: bool,
 }
 
 impl Lattice {
@@ -37,13 +52,10 @@ impl Lattice {
         let to_first = (column_step + row_step) * (0.5 - side as f32 / 2.0);
         let origin = region.center + to_first - Vector2::repeat(0.5);
         let last = Point2::new(frame.width() - 1, frame.height() - 1).cast();
-        let points: &[_] = match effort {
-            Effort::Full if side <= SMALL_PATCH && step.product() >= SPARSE * SPARSE => {
-                &[[-0.25, -0.25], [0.25, 0.25]]
-            }
-            _ => &[[0.0, 0.0]],
-        };
-        Self { side, origin, column_step, row_step, last, points }
+        let is_sparse = effort.doubles && side <= SMALL_PATCH && step.product() >= SPARSE * SPARSE;
+        let points: &[_] = if is_sparse { &[[-0.25, -0.25], [0.25, 0.25]] } else { &[[0.0, 0.0]] };
+        let is_interpolated = step.min() < effort.nearest_from;
+        Self { side, origin, column_step, row_step, last, points, is_interpolated }
     }
 
     pub fn shifted(self, [columns, rows]: [f32; 2]) -> Self {

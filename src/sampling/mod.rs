@@ -19,13 +19,19 @@ use crate::{BoundingBox, Result, RotatedBox};
 use lattice::Lattice;
 use taps::{BATCH, Source, Taps};
 
+/// The level that stands for 1. Two bytes a value halve the cache that a patch takes, and double the
+/// lanes that read it.
+pub(crate) const WHITE: f32 = 4096.0;
+
 /// The square of pixels that a [`FeatureExtractor`](crate::features::FeatureExtractor) describes.
 ///
-/// Each plane is row-major, with values from 0 to 1, which the outliers of a 16-bit frame may pass.
-/// A grey frame gives three equal planes.
+/// Each plane is row-major, with values from 0 to 1 in steps of 1/4096. The outliers of a 16-bit frame
+/// may reach ±8. A grey frame gives three equal planes.
 #[derive(Clone)]
 pub struct Patch {
     side: usize,
+    levels: Buffer<i16>,
+    /// The same as floats, if a user's extractor is to read them.
     planes: Buffer,
     taps: Box<Taps>,
 }
@@ -55,15 +61,20 @@ impl Patch {
         frame.check_box(bbox)?;
         check("cells", cells as f32, 1.0..=MAX_GRID_SIDE as f32)?;
         check("cell_size", cell_size as f32, 1.0..=MAX_CELL_SIZE as f32)?;
-        let mut patch = Self::zeros(cells.next_multiple_of(LANES) * cell_size);
-        patch.sample(frame, &bbox.into(), Effort::Full);
+        let mut patch = Self::zeros(cells.next_multiple_of(LANES) * cell_size).with_planes();
+        patch.sample(frame, &bbox.into(), Effort::FULL);
         Ok(patch)
     }
 
     /// `side` is a multiple of [`LANES`].
     pub(crate) fn zeros(side: usize) -> Self {
-        let planes = Buffer::zeros(3 * (side * side).next_multiple_of(BATCH));
-        Self { side, planes, taps: Taps::new() }
+        let levels = Buffer::zeros(3 * (side * side).next_multiple_of(BATCH));
+        Self { side, levels, planes: Buffer::zeros(0), taps: Taps::new() }
+    }
+
+    /// One whose [`planes`](Self::planes) are filled too.
+    pub(crate) fn with_planes(self) -> Self {
+        Self { planes: Buffer::zeros(self.levels.len()), ..self }
     }
 
     /// The width and height in pixels: a multiple of the extractor's cell size.
@@ -75,20 +86,42 @@ impl Patch {
     /// The red, green and blue planes.
     #[inline]
     pub fn planes(&self) -> [&[f32]; 3] {
-        let (area, stride) = (self.side * self.side, self.planes.len() / 3);
-        [0, 1, 2].map(|plane| &self.planes[plane * stride..][..area])
+        self.split(&self.planes)
     }
 
-    /// Fills the patch with planes of bytes. Its area is a multiple of [`BATCH`].
+    /// The red, green and blue planes, from 0 to [`WHITE`].
+    #[inline]
+    pub(crate) fn levels(&self) -> [&[i16]; 3] {
+        self.split(&self.levels)
+    }
+
+    #[inline]
+    fn split<'a, T>(&self, values: &'a [T]) -> [&'a [T]; 3] {
+        let (area, stride) = (self.side * self.side, values.len() / 3);
+        [0, 1, 2].map(|plane| &values[plane * stride..][..area])
+    }
+
+    /// Fills the levels with planes of bytes. The patch's area is a multiple of [`BATCH`].
     pub(crate) fn fill(&mut self, bytes: &[u8]) -> &Self {
-        self.planes.iter_mut().zip(bytes).for_each(|(slot, &byte)| *slot = f32::from(byte) / 255.0);
+        for (level, &byte) in self.levels.iter_mut().zip(bytes) {
+            *level = (f32::from(byte) * (WHITE / 255.0) + 0.5) as i16;
+        }
         self
     }
 
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
     pub(crate) fn sample(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) {
-        let stride = self.planes.len() / 3;
-        let (red, rest) = self.planes.split_at_mut(stride);
+        self.sample_levels(frame, region, effort);
+        vectorized!(_simd => {
+            for (value, &level) in self.planes.iter_mut().zip(self.levels.iter()) {
+                *value = f32::from(level) / WHITE;
+            }
+        })
+    }
+
+    fn sample_levels(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) {
+        let stride = self.levels.len() / 3;
+        let (red, rest) = self.levels.split_at_mut(stride);
         let (green, blue) = rest.split_at_mut(red.len());
         let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame, effort));
         match frame.pixels {
@@ -135,13 +168,17 @@ impl fmt::Debug for Patch {
 }
 
 /// BT.601, in place: Y becomes green, U blue and V red.
-fn yuv_to_rgb(luma: &mut [f32], u: &mut [f32], v: &mut [f32]) {
+fn yuv_to_rgb(luma: &mut [i16], u: &mut [i16], v: &mut [i16]) {
+    const BITS: u32 = 14;
+    let [red_by_v, green_by_u, green_by_v, blue_by_u] = [1.402, -0.344_136, -0.714_136, 1.772]
+        .map(|weight| (weight * f32::from(1i16 << BITS)) as i16);
     vectorized!(_simd => {
         for ((luma, u), v) in luma.iter_mut().zip(u).zip(v) {
-            let green = *luma - 0.344_136 * *u - 0.714_136 * *v;
-            *v = (*luma + 1.402 * *v).clamp(0.0, 1.0);
-            *u = (*luma + 1.772 * *u).clamp(0.0, 1.0);
-            *luma = green.clamp(0.0, 1.0);
+            let mixed = |by_u: i16, by_v: i16| {
+                let chroma = i32::from(*u) * i32::from(by_u) + i32::from(*v) * i32::from(by_v);
+                (*luma + ((chroma + (1 << (BITS - 1))) >> BITS) as i16).clamp(0, WHITE as i16)
+            };
+            (*v, *luma, *u) = (mixed(0, red_by_v), mixed(green_by_u, green_by_v), mixed(blue_by_u, 0));
         }
     })
 }

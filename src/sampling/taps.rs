@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use fearless_simd::i32x16;
 
-use super::Lattice;
+use super::{Lattice, WHITE};
 use crate::Plane;
 use crate::simd::*;
 
@@ -43,11 +43,13 @@ impl Value for u16 {
     }
 }
 
-/// How interpolated values become outputs.
-struct Levels {
+/// How interpolated values become levels.
+#[derive(Clone, Copy)]
+struct Scale {
     gain: f32,
-    /// What they are added to, if not to the outputs so far.
-    offset: Option<f32>,
+    offset: f32,
+    /// Whether they are added to the levels so far.
+    adds: bool,
 }
 
 /// The four pixels around each point of a batch, and the point's place among them.
@@ -72,24 +74,28 @@ impl Taps {
         &mut self,
         source: Source<T>,
         lattice: Lattice,
-        mut outputs: [(u32, &mut [f32]); N],
+        mut outputs: [(u32, &mut [i16]); N],
     ) {
         let Source { plane: Plane { values, stride }, step, range: (black, white) } = source;
         let below = if lattice.last.y > 0.0 { stride } else { 0 };
         let pixel_bytes = step * size_of::<T>();
         let points_per_line = (CACHE_LINE / pixel_bytes) as f32 / lattice.column_step.x.abs();
-        let gain = 1.0 / ((white - black) * lattice.points.len() as f32);
-        let offset = -black / (white - black);
+        let gain = WHITE / ((white - black) * lattice.points.len() as f32);
         for batch in 0..(lattice.side * lattice.side).div_ceil(BATCH) {
             for (pass, &point) in lattice.points.iter().enumerate() {
-                self.place(lattice.shifted(point), batch * BATCH, step, stride);
-                self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
-                self.gather(values, below);
-                let levels = Levels { gain, offset: (pass == 0).then_some(offset) };
+                let scale = Scale { gain, offset: -black * gain, adds: pass > 0 };
                 let outputs = outputs
                     .each_mut()
                     .map(|(mask, output)| (*mask, &mut output.as_chunks_mut().0[batch]));
-                self.blend(8 * pixel_bytes as u32, levels, outputs);
+                self.place(lattice.shifted(point), batch * BATCH, step, stride);
+                if lattice.is_interpolated {
+                    self.prefetch(values, below, points_per_line.clamp(1.0, 64.0) as usize);
+                    self.gather(values, below);
+                    self.blend::<N, true>(8 * pixel_bytes as u32, scale, outputs);
+                } else {
+                    self.gather_nearest(values);
+                    self.blend::<N, false>(0, scale, outputs);
+                }
             }
         }
     }
@@ -98,7 +104,11 @@ impl Taps {
         let Self { offsets, across, down, .. } = self;
         vectorized!(simd => {
             let Lattice { side, origin, column_step, row_step, last, .. } = lattice;
-            let (step, stride, last_top) = (step as i32, stride as i32, (last.y - 1.0).max(0.0));
+            let (origin, last_top) = match lattice.is_interpolated {
+                true => (origin, (last.y - 1.0).max(0.0)),
+                false => (origin.map(|at| at + 0.5), last.y),
+            };
+            let (step, stride) = (step as i32, stride as i32);
             let (mut column, mut rows) = (start % side, splat(simd, (start / side) as f32));
             let mut columns = lane_indices(simd) + column as f32;
             for at in (0..BATCH).step_by(LANES) {
@@ -140,42 +150,75 @@ impl Taps {
         }
     }
 
-    fn blend<const N: usize>(
+    #[inline(never)]
+    fn gather_nearest<T: Value>(&mut self, values: &[T]) {
+        for (&offset, pixel) in self.offsets.iter().zip(self.words[0].as_flattened_mut()) {
+            let (at, end) = (offset as usize, offset as usize + T::PER_WORD);
+            [*pixel, _] = values.get(at..end).map_or_else(|| padded_word(&values[at..]), word);
+        }
+    }
+
+    fn blend<const N: usize, const INTERPOLATES: bool>(
         &self,
         pixel_bits: u32,
-        levels: Levels,
-        outputs: [(u32, &mut [f32; BATCH]); N],
+        scale: Scale,
+        outputs: [(u32, &mut [i16; BATCH]); N],
     ) {
-        let [tops, bottoms] = self.words.each_ref().map(|words| words.as_flattened());
         vectorized!(simd => {
             // Moved in, so that they stay in registers.
-            let (mut outputs, pixel_bits, Levels { gain, offset }) = (outputs, pixel_bits, levels);
-            let (gain, lanes) = (splat_native(simd, gain), native_lanes(simd));
-            for run in 0..BATCH / lanes {
-                let at = run * lanes;
-                let across = load_native(simd, &self.across, at);
-                let down = load_native(simd, &self.down, at);
-                let (right, bottom) = (across * gain, down * gain);
-                let both = right * down;
-                let weights = [gain - right - bottom + both, right - both, bottom - both, both];
-                let (top_left, top_right) = pixel_pairs(simd, &tops[2 * at..], pixel_bits);
-                let (bottom_left, bottom_right) = pixel_pairs(simd, &bottoms[2 * at..], pixel_bits);
-                let corners = [top_left, top_right, bottom_left, bottom_right];
-                for (mask, output) in &mut outputs {
-                    let mut sum = splat_native(simd, 0.0);
-                    for (corner, weight) in corners.into_iter().zip(weights) {
-                        sum = weight.mul_add(masked(simd, corner, *mask), sum);
+            let (mut outputs, pixel_bits, scale, lanes) = (outputs, pixel_bits, scale, native_lanes(simd));
+            let masks = outputs.each_ref().map(|output| output.0);
+            for at in (0..BATCH / (2 * lanes)).map(|run| 2 * run * lanes) {
+                let low = self.levels::<_, N, INTERPOLATES>(simd, at, (masks, pixel_bits), scale);
+                let high = self.levels::<_, N, INTERPOLATES>(simd, at + lanes, (masks, pixel_bits), scale);
+                for (((_, output), low), high) in outputs.iter_mut().zip(low).zip(high) {
+                    let mut levels = low.saturating_narrow(high);
+                    if scale.adds {
+                        levels = levels.saturating_add(shorts::load(simd, *output, at));
                     }
-                    // A power of two, in place of a shift for each corner.
-                    let unit = f32::from_bits(1f32.to_bits() - (mask.trailing_zeros() << 23));
-                    let base = match offset {
-                        Some(offset) => splat_native(simd, offset),
-                        None => load_native(simd, *output, at),
-                    };
-                    store_native(simd, sum.mul_add(unit, base), *output, at);
+                    shorts::store(simd, levels, *output, at);
                 }
             }
         })
+    }
+
+    /// For each mask, the levels of one vector of points.
+    #[inline(always)]
+    fn levels<S: Simd, const N: usize, const INTERPOLATES: bool>(
+        &self,
+        simd: S,
+        at: usize,
+        (masks, pixel_bits): ([u32; N], u32),
+        Scale { gain, offset, .. }: Scale,
+    ) -> [S::i32s; N] {
+        let (tops, bottoms) = (self.words[0].as_flattened(), self.words[1].as_flattened());
+        let (right, down) =
+            (load_native(simd, &self.across, at), load_native(simd, &self.down, at));
+        let both = right * down;
+        let (top_left, top_right) = pixel_pairs(simd, &tops[2 * at..], pixel_bits);
+        let (bottom_left, bottom_right) = pixel_pairs(simd, &bottoms[2 * at..], pixel_bits);
+        let others = [
+            (top_right, right - both),
+            (bottom_left, down - both),
+            (top_left, both - right - down + 1.0),
+        ];
+        let mut levels = [S::i32s::splat(simd, 0); N];
+        for (level, mask) in levels.iter_mut().zip(masks) {
+            let mut value =
+                masked(simd, S::u32s::from_slice(simd, &tops[at..at + S::u32s::LEN]), mask);
+            if INTERPOLATES {
+                value = masked(simd, bottom_right, mask) * both;
+                for (corner, weight) in others {
+                    value = weight.mul_add(masked(simd, corner, mask), value);
+                }
+            }
+            // Folded into the gain, in place of a shift for each corner.
+            *level = value
+                .mul_add(gain / (1 << mask.trailing_zeros()) as f32, offset)
+                .round_ties_even()
+                .to_int();
+        }
+        levels
     }
 }
 

@@ -47,13 +47,16 @@ fn slow_sample(
 fn assert_samples(frame: &Frame, expected: impl Fn(&RotatedBox) -> Vec<f64>) {
     for region in regions() {
         let sample = || {
-            let mut patch = Patch::zeros(SIDE);
-            patch.sample(frame, &region, Effort::Quick);
+            let mut patch = Patch::zeros(SIDE).with_planes();
+            patch.sample(frame, &region, Effort::QUICK);
             patch.planes().concat()
         };
         for (level, planes) in on_each_level(sample) {
-            let error = relative_error(&planes, &expected(&region));
-            assert!(error < 1e-4, "{level:?} is off by {error} in {region:?} of {frame:?}");
+            let gaps = planes.iter().zip(expected(&region)).map(|(&a, b)| (f64::from(a) - b).abs());
+            let error = gaps.fold(0.0, f64::max) * f64::from(WHITE);
+            // Luma and chroma are each rounded before they are mixed.
+            let levels = if matches!(frame.pixels, Pixels::Yuv { .. }) { 2.0 } else { 0.6 };
+            assert!(error < levels, "{level:?} is off by {error} in {region:?} of {frame:?}");
         }
     }
 }
@@ -94,17 +97,17 @@ fn a_large_region_is_the_mean_of_two_samples_for_each_pixel() {
         angle: 0.2,
     };
     let sample = |side: usize, effort| {
-        let mut patch = Patch::zeros(side);
+        let mut patch = Patch::zeros(side).with_planes();
         patch.sample(&frame, &region, effort);
         patch.planes().concat()
     };
-    let fine = sample(2 * SIDE, Effort::Quick);
+    let fine = sample(2 * SIDE, Effort::QUICK);
     let mean = |at: usize| {
         let corner = at / SIDE * 4 * SIDE + at % SIDE * 2;
         [0, 2 * SIDE + 1].map(|step| f64::from(fine[corner + step]) / 2.0).iter().sum()
     };
     let expected: Vec<f64> = (0..3 * SIDE * SIDE).map(mean).collect();
-    for (level, planes) in on_each_level(|| sample(SIDE, Effort::Full)) {
+    for (level, planes) in on_each_level(|| sample(SIDE, Effort::FULL)) {
         assert!(relative_error(&planes, &expected) < 1e-3, "{level:?}");
     }
 }
@@ -155,5 +158,24 @@ fn planar_frames_are_converted_as_bt601_says() {
             };
             [(0.0, 1.402), (-0.344_136, -0.714_136), (1.772, 0.0)].map(plane).concat()
         });
+    }
+}
+
+#[test]
+fn a_rough_patch_of_a_large_region_holds_the_nearest_pixels() {
+    let pixels = bytes(8, 3 * 96 * 96);
+    let frame = Frame::new(&pixels, 96, 96, PixelFormat::Rgb8).unwrap();
+    let middle = |at: usize| {
+        let (color, row, column) = (at / (SIDE * SIDE), at / SIDE % SIDE, at % SIDE);
+        f64::from(pixels[3 * ((3 * row + 1) * 96 + 3 * column + 1) + color]) / 255.0
+    };
+    let expected = Vec::from_iter((0..3 * SIDE * SIDE).map(middle));
+    let sample = || {
+        let mut patch = Patch::zeros(SIDE).with_planes();
+        patch.sample(&frame, &BoundingBox::new(0.4, -0.4, 96.0, 96.0).into(), Effort::ROUGH);
+        patch.planes().concat()
+    };
+    for (level, planes) in on_each_level(sample) {
+        assert!(relative_error(&planes, &expected) < 1.0 / f64::from(WHITE), "{level:?}");
     }
 }

@@ -7,6 +7,8 @@
 mod buffer;
 mod complex;
 mod math;
+pub(crate) mod pairs;
+pub(crate) mod shorts;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use complex::{Complex, ComplexLanes};
@@ -62,11 +64,6 @@ pub(crate) fn store<S: Simd>(vector: Wide<S>, values: &mut [f32], start: usize) 
 #[inline(always)]
 pub(crate) fn load_native<S: Simd>(simd: S, values: &[f32], start: usize) -> Native<S> {
     Native::<S>::from_slice(simd, &values[start..start + Native::<S>::LEN])
-}
-
-#[inline(always)]
-pub(crate) fn splat_native<S: Simd>(simd: S, value: f32) -> Native<S> {
-    Native::<S>::splat(simd, value)
 }
 
 #[inline(always)]

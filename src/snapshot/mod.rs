@@ -1,5 +1,6 @@
 //! A tracker's learned state as bytes: a tag, a format version, the body, and a CRC-32 of all three.
 
+mod multi;
 mod records;
 mod restoring;
 mod saving;
@@ -17,11 +18,8 @@ impl Tracker {
     /// All that the tracker has learned, and its settings, for [`resume`](Self::resume). Later releases
     /// will read it.
     pub fn snapshot(&self) -> Vec<u8> {
-        let mut bytes = [&TAG[..], &VERSION.to_le_bytes()].concat();
-        ciborium::into_writer(&saving::snapshot(self), &mut bytes)
-            .expect("a vector takes any bytes");
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        let camera = (&self.camera, &self.camera_scratch);
+        seal(TAG, &saving::snapshot((&self.config, &self.stages), camera, &self.scratch.fft))
     }
 
     /// The tracker that took `snapshot`. In the same release and on the same machine, it goes on bit
@@ -47,7 +45,7 @@ impl Tracker {
     /// If the snapshot is cut or altered, is from a later release, or needs a strategy that `config`
     /// does not have.
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
-        let snapshot: Snapshot = match open(snapshot)? {
+        let snapshot: Snapshot = match open(TAG, snapshot)? {
             (1, body) => version1::migrate(body, config)?,
             (_, body) => ciborium::from_reader(body).map_err(damaged)?,
         };
@@ -55,11 +53,18 @@ impl Tracker {
     }
 }
 
+fn seal(tag: &[u8; 8], body: &impl serde::Serialize) -> Vec<u8> {
+    let mut bytes = [&tag[..], &VERSION.to_le_bytes()].concat();
+    ciborium::into_writer(body, &mut bytes).expect("a vector takes any bytes");
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
 /// The version and body of a snapshot whose tag, version and checksum are right.
-fn open(snapshot: &[u8]) -> Result<(u32, &[u8])> {
+fn open<'a>(tag: &[u8; 8], snapshot: &'a [u8]) -> Result<(u32, &'a [u8])> {
     let cut = || damaged(format!("it ends after {} bytes", snapshot.len()));
     let rest =
-        snapshot.strip_prefix(TAG).ok_or_else(|| damaged("it does not start as one does"))?;
+        snapshot.strip_prefix(tag).ok_or_else(|| damaged("it does not start as one does"))?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(cut)?;
     let found = u32::from_le_bytes(*version);
     if !(1..=VERSION).contains(&found) {

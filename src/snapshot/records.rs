@@ -22,6 +22,15 @@ pub struct Snapshot {
     pub redetect: Option<Redetect>,
 }
 
+/// A `MultiTracker`'s. The settings and the camera are those of its first target.
+#[derive(Serialize, Deserialize)]
+pub struct Targets {
+    pub last_id: u64,
+    pub frame_number: u64,
+    /// By rising id.
+    pub targets: Vec<(u64, Snapshot)>,
+}
+
 /// The centre's x and y, the width, the height and the angle, in pixels and radians.
 pub type Place = [f32; 5];
 
@@ -81,6 +90,7 @@ pub struct Dcf {
     pub shape: RegionShape,
     pub label_width: f32,
     pub learning_rate: f32,
+    pub solve_after: f32,
     pub anchor_weight: f32,
     pub background_weight: f32,
     pub background_source: BackgroundSource,
@@ -96,6 +106,7 @@ pub struct Dcf {
     pub background: Floats,
     pub mean_signal: f32,
     pub samples: u32,
+    pub staleness: f32,
 }
 
 /// Histograms of 16 levels each of red, green and blue, with blue changing fastest.
@@ -135,8 +146,10 @@ pub struct Head {
     /// Planes of 64 × 64 bytes: red, green and blue.
     #[serde(with = "serde_bytes")]
     pub first_crop: Vec<u8>,
-    /// They mean something only to the weights with this CRC-32. Others start from the first crop.
-    pub recent_keys: Floats,
+    /// Little-endian words, which mean something only to the weights with this CRC-32. Others start
+    /// from the first crop.
+    #[serde(with = "serde_bytes")]
+    pub recent_view: Vec<u8>,
     pub weights: u32,
 }
 

@@ -16,13 +16,12 @@ use crate::simd::LANES;
 use crate::tracker::{Buffers, CameraScratch, Find, Scratch, Stages, check_interval};
 use crate::{Config, Result, RotatedBox, Tracker};
 
-/// No offset in sides, change of a logarithm, cue or key is beyond this.
+/// No offset in sides, change of a logarithm or cue is beyond this.
 const MODERATE: std::ops::RangeInclusive<f32> = -16.0..=16.0;
 
 pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
     let config = settings::config(saved, given)?;
-    let (side, (width, height)) = (saved.dcf.grid_side, saved.frame_size);
-    both_within("frame size", [width as f32, height as f32], 1.0..=MAX_FRAME_SIDE as f32)?;
+    let side = saved.dcf.grid_side;
     if !(LANES..=MAX_GRID_SIDE).step_by(LANES).any(|allowed| allowed == side) {
         return Err(damaged(format!("its grid has {side} cells a side")));
     }
@@ -30,30 +29,7 @@ pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
     saved.dcf.filter.checked("filter", saved.dcf.channels.saturating_mul(side * side), SIGNED)?;
 
     let mut scratch = Scratch::new(&config, side)?;
-    let Scratch { fft, buffers } = &mut scratch;
-    let dcf = filter(&saved.dcf, &config, fft)?;
-    let color = saved.color.as_ref().filter(|_| buffers.likelihood.is_some());
-    let (motion, find) = (
-        motion(&saved.motion, &config)?,
-        saved.redetect.as_ref().and_then(|saved| saved.find.as_ref()),
-    );
-    let mut stages = Stages {
-        frame_size: saved.frame_size,
-        history: History::new(motion.target),
-        motion,
-        color: color.map(|saved| color_cue(saved, &config, &dcf.grid, fft)).transpose()?,
-        dcf,
-        refiner: refiner(&saved.refine, &config, buffers)?,
-        confidence: confidence(&saved.confidence, &config, &buffers.patch)?,
-        redetector: saved
-            .redetect
-            .as_ref()
-            .map(|saved| redetector(saved, &config, &buffers.patch))
-            .transpose()?,
-        find: find.map(self::find).transpose()?,
-        awaits_first_view: saved.refine.first_view.is_none(),
-    };
-    stages.history = history(&saved.history, stages.estimate().rotated_box)?;
+    let stages = stages(saved, &config, &mut scratch)?;
     let camera_scratch = CameraScratch::new(&config);
     let mut camera = camera_scratch.new_camera();
     if let (Some(camera), Some(thumbnail), Some(records::Camera { phases: Some(phases), shift })) =
@@ -63,6 +39,40 @@ pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
         camera.shift = both_within("camera's motion", *shift, -1.0..=1.0)?;
     }
     Ok(Tracker { config, stages, camera, scratch, camera_scratch })
+}
+
+/// Their sizes must be those of the scratch memory.
+pub fn stages(
+    saved: &Snapshot,
+    config: &Config,
+    Scratch { fft, buffers }: &mut Scratch,
+) -> Result<Stages> {
+    let (width, height) = saved.frame_size;
+    both_within("frame size", [width as f32, height as f32], 1.0..=MAX_FRAME_SIDE as f32)?;
+    let dcf = filter(&saved.dcf, config, buffers.region.channel_count(), fft)?;
+    let color = saved.color.as_ref().filter(|_| buffers.likelihood.is_some());
+    let (motion, find) = (
+        motion(&saved.motion, config)?,
+        saved.redetect.as_ref().and_then(|saved| saved.find.as_ref()),
+    );
+    let mut stages = Stages {
+        frame_size: saved.frame_size,
+        history: History::new(motion.target),
+        motion,
+        color: color.map(|saved| color_cue(saved, config, &dcf.grid, fft)).transpose()?,
+        dcf,
+        refiner: refiner(&saved.refine, config, buffers)?,
+        confidence: confidence(&saved.confidence, config, &buffers.patch)?,
+        redetector: saved
+            .redetect
+            .as_ref()
+            .map(|saved| redetector(saved, config, &buffers.patch))
+            .transpose()?,
+        find: find.map(self::find).transpose()?,
+        awaits_first_view: saved.refine.first_view.is_none(),
+    };
+    stages.history = history(&saved.history, stages.estimate().rotated_box)?;
+    Ok(stages)
 }
 
 /// A box that is reported, or that a search tries, may be outside the limits on a first box.
@@ -109,11 +119,11 @@ fn history(saved: &records::History, latest: RotatedBox) -> Result<History> {
     Ok(stage)
 }
 
-fn filter(saved: &records::Dcf, config: &Config, fft: &Fft) -> Result<Dcf> {
-    let (side, order) = (saved.grid_side, Order::of(fft));
+fn filter(saved: &records::Dcf, config: &Config, channels: usize, fft: &Fft) -> Result<Dcf> {
+    let (side, order) = (fft.side(), Order::of(fft));
     let grid =
         Grid { side, target_cells: both_within("grid", saved.target_cells, 1.0..=side as f32)? };
-    let mut stage = Dcf::new(config.dcf, config.strategies.clone(), grid, saved.channels, fft);
+    let mut stage = Dcf::new(config.dcf, config.strategies.clone(), grid, channels, fft);
     let statistics = &mut stage.statistics;
     order.load_bins("anchor", &saved.anchor, &mut statistics.anchor)?;
     order.load_bins("target", &saved.target, &mut statistics.target)?;
@@ -122,6 +132,7 @@ fn filter(saved: &records::Dcf, config: &Config, fft: &Fft) -> Result<Dcf> {
     order.load_powers("background", &saved.background, &mut stage.background)?;
     statistics.mean_signal = within("mean signal", saved.mean_signal, UNSIGNED)?;
     (statistics.samples, stage.is_solved) = (saved.samples, true);
+    stage.staleness = within("staleness", saved.staleness, 0.0..=1.0)?;
     Ok(stage)
 }
 
@@ -159,7 +170,13 @@ fn refiner(saved: &records::Refine, config: &Config, buffers: &mut Buffers) -> R
         head.first_crop.copy_from_slice(&saved.first_crop);
         head.recall_first(crop);
         if saved.weights == crc32fast::hash(WEIGHTS) {
-            saved.recent_keys.fill("recent view", head.recent.keys_mut(), MODERATE)?;
+            let bytes = &saved.recent_view;
+            if bytes.len() != size_of_val(&*head.recent.0) {
+                return Err(damaged(format!("its recent view has {} bytes", bytes.len())));
+            }
+            for (word, &bytes) in head.recent.0.iter_mut().zip(bytes.as_chunks().0) {
+                *word = i32::from_le_bytes(bytes);
+            }
         }
     }
     Ok(stage)

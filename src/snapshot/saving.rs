@@ -4,19 +4,23 @@ use super::records::{self, Snapshot, Strategy};
 use super::values::{Floats, Order};
 use crate::color::ColorCue;
 use crate::confidence::{ConfidenceEstimator, Trail};
+use crate::dcf::Dcf;
 use crate::features::Hog;
 use crate::fft::{Fft, Spectrum};
-use crate::motion::{History, Motion};
+use crate::motion::{Camera, History, Motion};
 use crate::redetect::Redetector;
 use crate::refine::{Refiner, WEIGHTS};
-use crate::tracker::Find;
-use crate::{RotatedBox, Tracker};
+use crate::tracker::{CameraScratch, Find, Stages};
+use crate::{Config, RotatedBox};
 
-pub fn snapshot(tracker: &Tracker) -> Snapshot {
-    let stages = &tracker.stages;
-    let camera = tracker.camera.as_ref().zip(tracker.camera_scratch.0.as_ref());
+pub fn snapshot(
+    (config, stages): (&Config, &Stages),
+    (camera, camera_scratch): (&Option<Camera>, &CameraScratch),
+    fft: &Fft,
+) -> Snapshot {
+    let camera = camera.as_ref().zip(camera_scratch.0.as_ref());
     Snapshot {
-        preset: tracker.config.preset.to_owned(),
+        preset: config.preset.to_owned(),
         frame_size: stages.frame_size,
         motion: motion(&stages.motion),
         history: history(&stages.history),
@@ -24,7 +28,7 @@ pub fn snapshot(tracker: &Tracker) -> Snapshot {
             phases: Some(bins(&camera.phases, &thumbnail.fft)),
             shift: camera.shift.into(),
         }),
-        dcf: dcf(tracker),
+        dcf: dcf(config, &stages.dcf, fft),
         color: stages.color.as_ref().map(color),
         refine: refine(&stages.refiner, stages.awaits_first_view),
         confidence: confidence(&stages.confidence),
@@ -65,10 +69,9 @@ fn history(stage: &History) -> records::History {
     records::History { frame_number: stage.frame_number, moments: moments.collect() }
 }
 
-fn dcf(Tracker { config, stages, scratch, .. }: &Tracker) -> records::Dcf {
-    let (stage, order) = (&stages.dcf, Order::of(&scratch.fft));
-    let (params, statistics) = (&stage.params, &stage.statistics);
-    let bins = |spectrum| bins(spectrum, &scratch.fft);
+fn dcf(config: &Config, stage: &Dcf, fft: &Fft) -> records::Dcf {
+    let (params, statistics, order) = (&stage.params, &stage.statistics, Order::of(fft));
+    let bins = |spectrum| bins(spectrum, fft);
     records::Dcf {
         features: Strategy::new(config.features().name(), config.features().recipe()),
         restoration: Strategy::new(config.restoration().name(), config.restoration().recipe()),
@@ -78,6 +81,7 @@ fn dcf(Tracker { config, stages, scratch, .. }: &Tracker) -> records::Dcf {
         shape: params.shape,
         label_width: params.label_width,
         learning_rate: params.learning_rate,
+        solve_after: params.solve_after,
         anchor_weight: params.anchor_weight,
         background_weight: params.background_weight,
         background_source: params.background_source,
@@ -93,6 +97,7 @@ fn dcf(Tracker { config, stages, scratch, .. }: &Tracker) -> records::Dcf {
         background: order.save_powers(&stage.background),
         mean_signal: statistics.mean_signal,
         samples: statistics.samples,
+        staleness: stage.staleness,
     }
 }
 
@@ -112,7 +117,7 @@ fn refine(
         template: Floats::of(&template.first),
         head: stage.head.as_ref().map(|head| records::Head {
             first_crop: head.first_crop.clone(),
-            recent_keys: Floats::of(head.recent.keys()),
+            recent_view: head.recent.0.iter().flat_map(|word| word.to_le_bytes()).collect(),
             weights: crc32fast::hash(WEIGHTS),
         }),
     };

@@ -29,6 +29,7 @@ pub fn config(
         shape: dcf.shape,
         label_width: dcf.label_width,
         learning_rate: dcf.learning_rate,
+        solve_after: dcf.solve_after,
         anchor_weight: dcf.anchor_weight,
         background_weight: dcf.background_weight,
         background_source: dcf.background_source,

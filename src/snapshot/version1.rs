@@ -157,6 +157,7 @@ fn dcf(settings: &Settings, model: &Model, given: &Config) -> Result<records::Dc
         shape: if is_paper { RegionShape::Target } else { RegionShape::Square },
         label_width: settings.get("label_width")?,
         learning_rate: settings.get("learning_rate")?,
+        solve_after: 0.0,
         anchor_weight: model.anchor_weight,
         background_weight: settings.get("background_weight")?,
         background_source: if is_paper { BackgroundSource::Sampled } else { BackgroundSource::Cut },
@@ -172,6 +173,7 @@ fn dcf(settings: &Settings, model: &Model, given: &Config) -> Result<records::Dc
         background: order.save_powers(background),
         mean_signal: model.mean_signal,
         samples: model.samples,
+        staleness: 0.0,
     })
 }
 

@@ -77,13 +77,13 @@ impl Tracker {
     /// Swaps the restoration, and keeps what was learned.
     pub fn set_restoration(&mut self, restoration: impl Restoration + 'static) {
         self.config.strategies.restoration = Arc::new(restoration);
-        self.stages.dcf.strategies = self.config.strategies.clone();
+        self.stages.dcf.swap(self.config.strategies.clone());
     }
 
     /// Swaps the background selector, and keeps what was learned.
     pub fn set_selector(&mut self, selector: impl BackgroundSelector + 'static) {
         self.config.strategies.selector = Arc::new(selector);
-        self.stages.dcf.strategies = self.config.strategies.clone();
+        self.stages.dcf.swap(self.config.strategies.clone());
     }
 }
 

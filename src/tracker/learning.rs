@@ -40,10 +40,14 @@ impl Stages {
             fft,
             &mut buffers.background,
         )?;
-        let solution = dcf.solve(&provisional, background, fft, &mut buffers.solution)?;
-        let own =
-            dcf.detect((&solution.filter, region), Cues::default(), fft, &mut buffers.response);
-        dcf.keep(solution, background);
+        let solved = dcf.solve(&provisional, background, fft, &mut buffers.solution)?;
+        let own = dcf.detect(
+            (Some(solved.filter()), region),
+            Cues::default(),
+            fft,
+            &mut buffers.response,
+        );
+        dcf.keep(solved);
 
         let color = buffers.likelihood.as_mut().map(|likelihood| {
             let mut color = ColorCue::new(config.color, grid.target_cells, fft);

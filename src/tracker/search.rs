@@ -131,7 +131,7 @@ impl Stages {
         };
         let avoided = is_tile.then_some(self.motion.target.center);
         let cues = Cues { avoided, ..self.cues(self.colors(region, fft, likelihood)) };
-        Ok(dcf.detect((&dcf.filter, region), cues, fft, response))
+        Ok(dcf.detect((Some(&dcf.filter), region), cues, fft, response))
     }
 
     /// Judges a detection as the find in hand, or as a new one. What speaks for a distractor, another

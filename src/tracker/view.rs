@@ -8,7 +8,6 @@ use rustfft::FftDirection;
 use super::{Scratch, Tracker};
 use crate::BoundingBox;
 use crate::fft::ComplexFft;
-use crate::limits::MAX_CANDIDATES;
 
 /// How well the target matched at each place of the last search region. See [`Tracker::response_map`].
 #[derive(Clone, Copy, Debug)]
@@ -45,51 +44,41 @@ impl Scratch {
     }
 }
 
-/// A copy of the views, for a target that shares its scratch memory.
+/// A copy of a response map, for a target that shares its scratch memory.
 #[derive(Clone)]
-pub(crate) struct Views {
-    response: Vec<f32>,
+pub(crate) struct KeptResponse {
+    values: Vec<f32>,
     window: BoundingBox,
-    patches: ([BoundingBox; MAX_CANDIDATES], usize),
 }
 
-impl Views {
+impl KeptResponse {
     pub fn new(scratch: &Scratch) -> Self {
-        let mut views = Self {
-            response: scratch.response_map().values.to_vec(),
-            window: BoundingBox::default(),
-            patches: Default::default(),
-        };
-        views.copy_from(scratch);
-        views
+        let ResponseMap { values, window } = scratch.response_map();
+        Self { values: values.to_vec(), window }
     }
 
     pub fn copy_from(&mut self, scratch: &Scratch) {
-        let (ResponseMap { values, window }, patches) =
-            (scratch.response_map(), scratch.buffers.background.boxes());
-        self.response.copy_from_slice(values);
-        self.patches.0[..patches.len()].copy_from_slice(patches);
-        (self.window, self.patches.1) = (window, patches.len());
+        let ResponseMap { values, window } = scratch.response_map();
+        self.values.copy_from_slice(values);
+        self.window = window;
     }
 
-    pub fn get(&self) -> (ResponseMap<'_>, &[BoundingBox]) {
-        (
-            ResponseMap { values: &self.response, window: self.window },
-            &self.patches.0[..self.patches.1],
-        )
+    pub fn get(&self) -> ResponseMap<'_> {
+        ResponseMap { values: &self.values, window: self.window }
     }
 }
 
-/// Views for debugging. They show the last frame that was looked at, and are in no snapshot.
+/// Views for debugging. They are in no snapshot.
 impl Tracker {
     /// The response from which the final position was taken, colour cue included.
     pub fn response_map(&self) -> ResponseMap<'_> {
         self.scratch.response_map()
     }
 
-    /// The background patches that were selected and suppressed.
+    /// The background patches that were selected and suppressed when the filter was
+    /// [last solved](crate::Config::with_solve_after).
     pub fn background_patches(&self) -> &[BoundingBox] {
-        self.scratch.buffers.background.boxes()
+        self.stages.dcf.suppressed.boxes()
     }
 
     /// The boxes that were last judged, each with the fitted confidence's inputs. `training/` fits it

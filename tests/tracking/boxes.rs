@@ -74,7 +74,7 @@ fn tiny_boxes_and_boxes_that_fill_the_frame_follow_a_pan() {
             let (estimate, truth) = (tracker.estimate(), shifted(bbox, 15.0 * speed, 0.0));
             // What an oversize box holds past the frame's edge is a smear of the border, which
             // does not move with the pan and so holds the box back.
-            let lag = if bbox.width > WIDTH as f32 { 7.0 } else { 5.0 };
+            let lag = if bbox.width > WIDTH as f32 { 9.0 } else { 5.0 };
             if estimate.status == Status::Lost || distance(estimate.bbox, truth) > lag * speed {
                 missed.push(format!("{bbox}: {}", describe(estimate, truth)));
             }

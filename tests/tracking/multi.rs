@@ -128,3 +128,30 @@ fn any_number_of_threads_gives_the_same_estimates() {
         assert_eq!(estimates[0], estimates[1]);
     });
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_snapshot_of_all_targets_goes_on_bit_for_bit() {
+    in_each_preset(|case| {
+        let other = |index| shifted(stroll(index), 60.0, 35.0);
+        let picture =
+            |index| case.scene.showing(stroll(index)).with(&case.scene.stranger, other(index));
+        let mut multi = MultiTracker::new(&case.config).unwrap();
+        multi = MultiTracker::resume(&multi.snapshot(), &case.config).unwrap();
+        let ids = [stroll(0), other(0), other(0)]
+            .map(|bbox| multi.add(&picture(0).frame(), bbox).unwrap());
+        multi.remove(ids[2]).unwrap();
+        (1..9).for_each(|index| multi.update(&picture(index).frame()).unwrap());
+        let snapshot = multi.snapshot();
+        let mut resumed = MultiTracker::resume(&snapshot, &Config::default()).unwrap();
+        for index in 9..20 {
+            multi.update(&picture(index).frame()).unwrap();
+            resumed.update(&picture(index).frame()).unwrap();
+            assert!(multi.estimates().eq(resumed.estimates()));
+        }
+        assert_eq!(resumed.frame_number(), 19);
+        assert_eq!(resumed.add(&picture(19).frame(), other(19)), Ok(TargetId(4)));
+        assert!(rcacf::Tracker::resume(&snapshot, &case.config).is_err());
+        assert!(MultiTracker::resume(&snapshot[..snapshot.len() - 1], &case.config).is_err());
+    });
+}

@@ -1,53 +1,86 @@
 //! The gradient of the strongest colour at each pixel.
 
+use crate::simd::shorts::{self, Shorts};
 use crate::simd::*;
 
+/// The greatest gradient. With more, pooling would overflow.
+pub(super) const STEEPEST: i16 = 640;
+
+/// The bits that differences of levels must lose to be at most [`STEEPEST`]. A faint patch loses none.
+/// Green stands for all colours, and a steeper edge of another is cut off.
+pub(super) fn excess_bits([_, green, _]: [&[i16]; 3]) -> u32 {
+    let range = vectorized!(simd => {
+        let [mut low, mut high] = [shorts::splat(simd, green[0]); 2];
+        for run in green.chunks_exact(shorts::lanes(simd)) {
+            let levels = shorts::load(simd, run, 0);
+            (low, high) = (low.min(levels), high.max(levels));
+        }
+        high.reduce_max().abs_diff(low.reduce_min())
+    });
+    u16::BITS - (range / STEEPEST as u16).leading_zeros()
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Gradient<S: Simd> {
+    pub x: Shorts<S>,
+    pub y: Shorts<S>,
+}
+
 /// The gradients of a vector's columns in each row of a band. They are zero in the patch's first
-/// and last rows, and within half a cell of its sides.
+/// and last rows, and in the columns for which `limits` are.
 #[inline(always)]
 pub(super) fn band_gradients<S: Simd, const CELL: usize>(
     simd: S,
-    planes: [&[f32]; 3],
-    side: usize,
-    band: usize,
-    left: usize,
-) -> [Complex<Native<S>>; CELL] {
-    let columns = load_native(simd, &LANE_INDICES, 0) + left as f32;
-    let from_side = columns.min(-columns + (side - 1) as f32);
-    let inside = (from_side - (CELL / 2 - 1) as f32).max(0.0).min(1.0);
-    let zero = splat_native(simd, 0.0);
-    let mut gradients = [Complex { re: zero, im: zero }; CELL];
+    planes: [&[i16]; 3],
+    (limits, excess): (&[i16], u32),
+    (band, left): (usize, usize),
+) -> [Gradient<S>; CELL] {
+    let (side, limit, zero) =
+        (limits.len(), shorts::load(simd, limits, left), shorts::splat(simd, 0));
+    let mut gradients = [Gradient { x: zero, y: zero }; CELL];
     for (row, slot) in gradients.iter_mut().enumerate() {
-        let y = (band * CELL + row).wrapping_sub(CELL / 2);
-        if (1..side - 1).contains(&y) {
-            let Complex { re, im } = strongest_gradient(simd, planes, y * side + left, side);
-            *slot = Complex { re: re * inside, im: im * inside };
+        let row = (band * CELL + row).wrapping_sub(CELL / 2);
+        if (1..side - 1).contains(&row) {
+            let Gradient { x, y } = strongest_gradient(simd, planes, row * side + left, side);
+            *slot = Gradient {
+                x: coarsened::<S>(x, limit, excess),
+                y: coarsened::<S>(y, limit, excess),
+            };
         }
     }
     gradients
 }
 
-/// Ties go to the earlier of red, green and blue.
+#[inline(always)]
+fn coarsened<S: Simd>(difference: Shorts<S>, limit: Shorts<S>, excess: u32) -> Shorts<S> {
+    (difference.saturating_add(1 << excess >> 1) >> excess).max(-limit).min(limit)
+}
+
+/// By the sum of its two parts' sizes. Ties go to the earlier of red, green and blue.
 #[inline(always)]
 fn strongest_gradient<S: Simd>(
     simd: S,
-    planes: [&[f32]; 3],
+    planes: [&[i16]; 3],
     at: usize,
     side: usize,
-) -> Complex<Native<S>> {
-    let mut best_power = splat_native(simd, 0.0);
-    let mut best = Complex { re: best_power, im: best_power };
+) -> Gradient<S> {
+    let mut best_size = shorts::splat(simd, 0);
+    let mut best = Gradient { x: best_size, y: best_size };
     for (index, plane) in planes.into_iter().enumerate() {
-        let around = &plane[at - side..][..2 * side + native_lanes(simd)];
-        let re = load_native(simd, around, side + 1) - load_native(simd, around, side - 1);
-        let im = load_native(simd, around, 2 * side) - load_native(simd, around, 0);
-        let power = re.mul_add(re, im * im);
+        let around = &plane[at - side..at + side + shorts::lanes(simd)];
+        let x = shorts::load(simd, around, side + 1).saturating_sub(shorts::load(
+            simd,
+            around,
+            side - 1,
+        ));
+        let y = shorts::load(simd, around, 2 * side).saturating_sub(shorts::load(simd, around, 0));
+        let size = x.abs().saturating_add(y.abs());
         if index == 0 {
-            (best, best_power) = (Complex { re, im }, power);
+            (best, best_size) = (Gradient { x, y }, size);
         } else {
-            let stronger = power.simd_gt(best_power);
-            best = Complex { re: stronger.select(re, best.re), im: stronger.select(im, best.im) };
-            best_power = power.max(best_power);
+            let stronger = size.simd_gt(best_size);
+            best = Gradient { x: stronger.select(x, best.x), y: stronger.select(y, best.y) };
+            best_size = size.max(best_size);
         }
     }
     best

@@ -12,7 +12,6 @@ use super::{ChannelGroup, FeatureExtractor, Patch, Recipe};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hog {
     cell: Cell,
-    orientations: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,19 +24,19 @@ impl Hog {
     /// Cells of 2 pixels and 4 orientations: a quarter of the default's pixels for the same grid,
     /// and half its channels.
     pub const fn light() -> Self {
-        Self { cell: Cell::Small, orientations: 4 }
+        Self { cell: Cell::Small }
     }
 
     /// The values in the grids that voting fills.
     fn grids_len(&self, patch_side: usize) -> usize {
-        voting::sum_count(self.orientations) * (patch_side / self.cell_size()).pow(2)
+        voting::sum_count(self.cell_size()) * (patch_side / self.cell_size()).pow(2)
     }
 }
 
-/// Cells of 4 pixels and 8 orientations.
+/// Cells of 4 pixels and 8 orientations, 18° or 27° apart.
 impl Default for Hog {
     fn default() -> Self {
-        Self { cell: Cell::Large, orientations: 8 }
+        Self { cell: Cell::Large }
     }
 }
 
@@ -55,11 +54,11 @@ impl FeatureExtractor for Hog {
     }
 
     fn channel_groups(&self) -> Vec<ChannelGroup> {
-        vec![ChannelGroup::new(2 * self.orientations + 1).with_centered(false)]
+        vec![ChannelGroup::new(voting::sum_count(self.cell_size())).with_centered(false)]
     }
 
     fn scratch_len(&self, patch_side: usize) -> usize {
-        let voting = voting::scratch_len(patch_side, self.orientations);
+        let voting = voting::scratch_len(patch_side, self.cell_size());
         let normalization = normalization::scratch_len(patch_side / self.cell_size());
         self.grids_len(patch_side) + voting.max(normalization)
     }
@@ -67,8 +66,8 @@ impl FeatureExtractor for Hog {
     fn extract(&self, patch: &Patch, channels: &mut [f32], scratch: &mut [f32]) {
         let (grids, scratch) = scratch.split_at_mut(self.grids_len(patch.side()));
         match self.cell {
-            Cell::Small => voting::vote::<2>(patch, self.orientations, grids, scratch),
-            Cell::Large => voting::vote::<4>(patch, self.orientations, grids, scratch),
+            Cell::Small => voting::vote::<2>(patch, grids, scratch),
+            Cell::Large => voting::vote::<4>(patch, grids, scratch),
         }
         let side = patch.side() / self.cell_size();
         let histograms = &grids[side * side..];

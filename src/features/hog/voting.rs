@@ -1,108 +1,125 @@
 //! From pixels to histograms. Each gradient is shared between two directions and four cells.
 //!
-//! No angle is computed and nothing is scattered. Let cₖ be a gradient's cross product with the
-//! k-th orientation, and θ the angle between orientations. Its vote for that orientation is
-//! (|cₖ₋₁| + |cₖ₊₁|)/2 − cos θ·|cₖ|, which is zero unless it lies within θ of it. That is linear
-//! in |c|, so the pixels only pool |c|, and the votes are worked out once for each cell.
+//! No angle is computed and nothing is scattered. The directions dₖ are vectors of small integers, and
+//! cₖ is a gradient's cross product with dₖ. Two neighbours span a unit area, so dₖ₋₁ + dₖ₊₁ is a whole
+//! multiple mₖ of dₖ. The gradient holds (|cₖ₋₁| + |cₖ₊₁| − mₖ·|cₖ|)/2 times dₖ, which is zero unless it
+//! lies between those neighbours. That is linear in |c|, so the pixels only pool |c|, exactly, and the
+//! votes are worked out once for each cell.
 
 use std::f32::consts::PI;
 
-use super::gradients::band_gradients;
-use super::pooling::{pool_columns, pool_rows};
+use super::gradients::{Gradient, STEEPEST, band_gradients, excess_bits};
+use super::pooling::{MARGIN, pool_columns, pool_rows, total_weight};
 use crate::features::Patch;
+use crate::sampling::WHITE;
 use crate::simd::*;
 
-/// The sums that are pooled: the gradient's horizontal part, then for each orientation |c|, and |c|
+/// Half a turn's, for cells of this many pixels.
+pub(super) const fn directions(cell: usize) -> &'static [[i16; 2]] {
+    match cell {
+        2 => &[[1, 0], [1, 1], [0, 1], [-1, 1]],
+        _ => &[[1, 0], [2, 1], [1, 1], [1, 2], [0, 1], [-1, 2], [-1, 1], [-2, 1]],
+    }
+}
+
+/// The sums that are pooled: the gradient's horizontal part, then for each direction |c|, and |c|
 /// negated where the gradient points upwards.
-pub(super) fn sum_count(orientations: usize) -> usize {
-    2 * orientations + 1
+pub(super) const fn sum_count(cell: usize) -> usize {
+    2 * directions(cell).len() + 1
 }
 
-pub(super) fn scratch_len(patch_side: usize, orientations: usize) -> usize {
-    2 * (sum_count(orientations) * patch_side + LANES)
+/// In floats, each of which is room for two sums.
+pub(super) fn scratch_len(patch_side: usize, cell: usize) -> usize {
+    sum_count(cell) * patch_side + MARGIN + patch_side / 2
 }
 
-/// `grids` has a grid for each sum. All but the first end as votes: for each orientation, those
-/// along it and those against it.
-pub(super) fn vote<const CELL: usize>(
-    patch: &Patch,
-    orientations: usize,
-    grids: &mut [f32],
-    scratch: &mut [f32],
-) {
-    let (side, planes) = (patch.side(), patch.planes());
-    let turn = (PI / orientations as f32).sin_cos();
-    scratch.fill(0.0);
-    let (finished, begun) = scratch.split_at_mut(sum_count(orientations) * side + 2 * LANES);
+/// `grids` has a grid for each sum. All but the first end as votes: for each direction, those along it
+/// and those against it.
+pub(super) fn vote<const CELL: usize>(patch: &Patch, grids: &mut [f32], scratch: &mut [f32]) {
+    let (side, planes) = (patch.side(), patch.levels());
+    let scratch: &mut [i16] = bytemuck::cast_slice_mut(&mut scratch[..scratch_len(side, CELL)]);
+    scratch.fill(0);
+    let excess = excess_bits(planes);
+    let (limits, sums) = scratch.split_at_mut(side);
+    limits[CELL / 2..side - CELL / 2].fill(STEEPEST);
+    let (finished, begun) = sums.split_at_mut(sum_count(CELL) * side + 2 * MARGIN);
     vectorized!(simd => {
+        let (side, planes) = (side, planes.map(|plane| &plane[..side * side]));
+        let limits = &limits[..side];
         for band in 0..=side / CELL {
-            for left in (0..side).step_by(native_lanes(simd)) {
-                let gradients = band_gradients::<_, CELL>(simd, planes, side, band, left);
-                let sums = finished[LANES..].chunks_exact_mut(side);
-                pool_crosses(simd, &gradients, turn, left, sums.zip(begun.chunks_exact_mut(side)));
+            for left in (0..side).step_by(shorts::lanes(simd)) {
+                let gradients = band_gradients::<_, CELL>(simd, planes, (limits, excess), (band, left));
+                pool_crosses(simd, &gradients, (left, side), &mut finished[MARGIN..], begun);
             }
             if band > 0 {
-                pool_columns::<_, CELL>(simd, finished, side / CELL, band - 1, grids);
+                pool_columns::<_, CELL>(simd, finished, (side / CELL, band - 1), grids);
             }
         }
-        count_votes(simd, orientations, turn, grids);
+        count_votes::<_, CELL>(simd, (1 << excess) as f32 / WHITE, grids);
     })
 }
 
-/// Adds a band's gradients to each of the `sums`, in the columns from `left` on.
+/// Adds a band's gradients to each of the sums, which are `side` apart, in the columns from `left` on.
 #[inline(always)]
-fn pool_crosses<'a, S: Simd, const CELL: usize>(
+fn pool_crosses<S: Simd, const CELL: usize>(
     simd: S,
-    gradients: &[Complex<Native<S>>; CELL],
-    (sin, cos): (f32, f32),
-    left: usize,
-    mut sums: impl Iterator<Item = (&'a mut [f32], &'a mut [f32])>,
+    gradients: &[Gradient<S>; CELL],
+    (left, side): (usize, usize),
+    finished: &mut [i16],
+    begun: &mut [i16],
 ) {
-    let [mut before, mut cross, mut values, mut signed] = [[gradients[0].re; CELL]; 4];
-    for (row, &Complex { re: x, im: y }) in gradients.iter().enumerate() {
-        (before[row], cross[row], values[row]) = (y.mul_add(cos, x * sin), y, x);
+    let [mut plain, mut signed, mut signs] = [[gradients[0].x; CELL]; 3];
+    for (row, gradient) in gradients.iter().enumerate() {
+        (plain[row], signs[row]) = (gradient.x, gradient.y >> 15 | 1);
     }
-    if let Some(horizontal) = sums.next() {
-        pool_rows(simd, values, left, horizontal);
-    }
-    while let (Some(plain), Some(with_signs)) = (sums.next(), sums.next()) {
-        for row in 0..CELL {
-            values[row] = cross[row].abs();
-            signed[row] = values[row].copysign(gradients[row].im);
-            // cₖ₊₁ = 2·cos θ·cₖ − cₖ₋₁.
-            (before[row], cross[row]) = (cross[row], cross[row].mul_sub(2.0 * cos, before[row]));
+    let begun = &mut begun[..sum_count(CELL) * side];
+    let finished = &mut finished[..begun.len()];
+    pool_rows(simd, plain, left, (finished, begun));
+    for (index, &[along_x, along_y]) in directions(CELL).iter().enumerate() {
+        for (row, &Gradient { x, y }) in gradients.iter().enumerate() {
+            plain[row] = (y * along_x - x * along_y).abs();
+            signed[row] = plain[row] * signs[row];
         }
-        pool_rows(simd, values, left, plain);
-        pool_rows(simd, signed, left, with_signs);
+        pool_rows(simd, plain, (2 * index + 1) * side + left, (finished, begun));
+        pool_rows(simd, signed, (2 * index + 2) * side + left, (finished, begun));
     }
 }
 
-/// Turns each cell's sums into its votes along each orientation, and against it.
+/// Turns each cell's sums into its votes along each direction, and against it. A gradient of 1 is
+/// `unit` of the way from black to white.
 #[inline(always)]
-fn count_votes<S: Simd>(simd: S, orientations: usize, (sin, cos): (f32, f32), grids: &mut [f32]) {
-    let cells = grids.len() / sum_count(orientations);
+fn count_votes<S: Simd, const CELL: usize>(simd: S, unit: f32, grids: &mut [f32]) {
+    let (count, cells) = (directions(CELL).len(), grids.len() / sum_count(CELL));
     let (horizontal, grids) = grids.split_at_mut(cells);
+    let mut factors = [(0.0, 0.0); directions(4).len()];
+    for (index, (multiple, gain)) in factors[..count].iter_mut().enumerate() {
+        let [before, own, after] =
+            [count - 1, 0, 1].map(|step| directions(CELL)[(index + step) % count]);
+        let length = f32::from(own[0] * own[0] + own[1] * own[1]).sqrt();
+        *multiple = f32::from((before[0] * after[1] - before[1] * after[0]).abs());
+        *gain = unit * length * (PI / count as f32).sin() / (4.0 * total_weight(CELL));
+    }
     for cell in (0..cells).step_by(LANES) {
-        let last = cell + 2 * (orientations - 1) * cells;
+        let last = cell + 2 * (count - 1) * cells;
         let first = [load(simd, grids, cell), load(simd, grids, cell + cells)];
         let (mut before, mut own) =
             ([load(simd, grids, last), load(simd, grids, last + cells)], first);
-        for orientation in 0..orientations {
-            let at = cell + 2 * orientation * cells;
+        for (index, &(multiple, gain)) in factors[..count].iter().enumerate() {
+            let at = cell + 2 * index * cells;
             let after = if at == last {
                 first
             } else {
                 [load(simd, grids, at + 2 * cells), load(simd, grids, at + 3 * cells)]
             };
-            let total = (before[0] + after[0]).mul_sub(0.5, own[0] * cos);
+            let total = own[0].mul_add(-multiple, before[0] + after[0]);
             // Near the horizontal, up or down does not tell along from against.
-            let lead = if orientation == 0 {
-                (after[1] - before[1]).mul_add(0.5, load(simd, horizontal, cell) * sin)
+            let lead = if index == 0 {
+                load(simd, horizontal, cell).mul_add(2.0, after[1] - before[1])
             } else {
-                (before[1] + after[1]).mul_sub(0.5, own[1] * cos)
+                own[1].mul_add(-multiple, before[1] + after[1])
             };
-            store((total + lead) * 0.5, grids, at);
-            store((total - lead) * 0.5, grids, at + cells);
+            store((total + lead) * gain, grids, at);
+            store((total - lead) * gain, grids, at + cells);
             (before, own) = (own, after);
         }
     }
@@ -110,13 +127,13 @@ fn count_votes<S: Simd>(simd: S, orientations: usize, (sin, cos): (f32, f32), gr
 
 #[cfg(test)]
 mod tests {
-    use nalgebra::Vector2;
+    use nalgebra::{Matrix2, Vector2};
 
     use super::*;
     use crate::{Frame, PixelFormat};
 
     const SIDE: usize = 64;
-    const ORIENTATIONS: usize = 8;
+    const COUNT: usize = directions(4).len();
 
     /// The votes of a cell in the middle of a ramp, for each direction round the circle.
     fn votes_on_ramp(slope: Vector2<f32>) -> Vec<f32> {
@@ -125,27 +142,33 @@ mod tests {
         let pixels: Vec<_> = (0..SIDE * SIDE).map(|at| shade(at) as u8).collect();
         let frame = Frame::new(&pixels, SIDE as u32, SIDE as u32, PixelFormat::Gray8).unwrap();
         let patch = Patch::new(&frame, frame.bounds(), SIDE, 1).unwrap();
-        let mut grids = vec![0.0; sum_count(ORIENTATIONS) * 16 * 16];
-        vote::<4>(
-            &patch,
-            ORIENTATIONS,
-            &mut grids,
-            &mut vec![0.0; scratch_len(SIDE, ORIENTATIONS)],
-        );
-        let grid = |direction| 1 + 2 * (direction % ORIENTATIONS) + direction / ORIENTATIONS;
-        (0..2 * ORIENTATIONS).map(|direction| grids[(grid(direction) * 16 + 8) * 16 + 8]).collect()
+        let mut grids = vec![0.0; sum_count(4) * 16 * 16];
+        vote::<4>(&patch, &mut grids, &mut vec![0.0; scratch_len(SIDE, 4)]);
+        let grid = |direction| 1 + 2 * (direction % COUNT) + direction / COUNT;
+        (0..2 * COUNT).map(|direction| grids[(grid(direction) * 16 + 8) * 16 + 8]).collect()
     }
 
     #[test]
     fn a_gradient_votes_for_the_two_directions_beside_it() {
-        let step = PI / ORIENTATIONS as f32;
-        for (x, y) in (-5..=5).flat_map(|x| (-5..=5).map(move |y| (x as f32, y as f32))) {
-            for (direction, vote) in votes_on_ramp(Vector2::new(x, y)).into_iter().enumerate() {
-                let away = (y.atan2(x) - direction as f32 * step + PI).rem_euclid(2.0 * PI) - PI;
-                // A central difference spans two pixels.
-                let expected = 2.0 * x.hypot(y) / 255.0 * (step - away.abs()).max(0.0).sin();
-                assert!((vote - expected).abs() < 1e-6, "({x}, {y}) for {direction}: {vote}");
+        let unit = |index: usize| {
+            let direction = Vector2::from(directions(4)[index % COUNT]).cast::<f32>().normalize();
+            if index % (2 * COUNT) < COUNT { direction } else { -direction }
+        };
+        for slope in (-5..=5).flat_map(|x| (-5..=5).map(move |y| Vector2::new(x, y).cast::<f32>()))
+        {
+            // A central difference spans two pixels.
+            let gradient = slope * 2.0 / 256.0 * (PI / COUNT as f32).sin();
+            let mut expected = [0.0; 2 * COUNT];
+            for index in 0..2 * COUNT {
+                let parts = Matrix2::from_columns(&[unit(index), unit(index + 1)])
+                    .lu()
+                    .solve(&gradient)
+                    .unwrap();
+                if parts.min() > -1e-7 {
+                    (expected[index], expected[(index + 1) % (2 * COUNT)]) = (parts.x, parts.y);
+                }
             }
+            approx::assert_abs_diff_eq!(votes_on_ramp(slope)[..], expected[..], epsilon = 1e-6);
         }
     }
 }

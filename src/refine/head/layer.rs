@@ -1,154 +1,171 @@
-//! Convolutions, on cells that keep their channels together.
+//! Convolutions in 16-bit fixed point, on cells that keep their channels together.
 
+use std::array::from_fn;
+
+use fearless_simd::i32x16;
+
+use crate::simd::pairs::{self, DotSums, Pairs};
 use crate::simd::*;
 
-/// A square of cells with `C` channels each, inside a border of zeros.
-#[derive(Clone)]
-pub(super) struct Cells<const C: usize> {
-    side: usize,
-    values: Buffer,
-}
+/// The bits after the point: of an activation, which is cut off at ±64, and of a stored number.
+const ACTIVATION_BITS: u32 = 9;
+const WEIGHT_BITS: u32 = 12;
+/// An activation of 1.
+pub(super) const UNIT: f32 = (1 << ACTIVATION_BITS) as f32;
+/// The words that hold [`LANES`] channels.
+const BLOCK: usize = LANES / 2;
 
-impl<const C: usize> Cells<C> {
-    pub fn zeros(side: usize) -> Self {
-        Self { side, values: Buffer::zeros((side + 2) * (side + 2) * C) }
+/// A square of cells, inside a border of zeros. Each has `PAIRS` words of two channels.
+#[derive(Clone)]
+pub(super) struct Cells<const SIDE: usize, const PAIRS: usize>(Buffer<i32>);
+
+impl<const SIDE: usize, const PAIRS: usize> Cells<SIDE, PAIRS> {
+    pub fn zeros() -> Self {
+        Self(Buffer::zeros((SIDE + 2) * (SIDE + 2) * PAIRS))
+    }
+
+    pub fn read(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        let (mut cells, mut next) = (Self::zeros(), || numbers.next().unwrap_or(0));
+        let mut next = || (f32::from(next()) * UNIT / (1 << WEIGHT_BITS) as f32).round() as i16;
+        for row in 0..SIDE {
+            cells.row_mut(row).as_flattened_mut().fill_with(|| pairs::word(next(), next()));
+        }
+        cells
     }
 
     /// Without the border.
     #[inline(always)]
-    pub fn row(&self, row: usize) -> &[[f32; C]] {
-        &self.values.as_chunks().0[(row + 1) * (self.side + 2) + 1..][..self.side]
+    pub fn row(&self, row: usize) -> &[[i32; PAIRS]] {
+        &self.0.as_chunks().0[(row + 1) * (SIDE + 2) + 1..][..SIDE]
     }
 
     #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [[f32; C]] {
-        &mut self.values.as_chunks_mut().0[(row + 1) * (self.side + 2) + 1..][..self.side]
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = &[f32; C]> {
-        (0..self.side).flat_map(|row| self.row(row))
+    pub fn row_mut(&mut self, row: usize) -> &mut [[i32; PAIRS]] {
+        &mut self.0.as_chunks_mut().0[(row + 1) * (SIDE + 2) + 1..][..SIDE]
     }
 }
 
-/// A kernel of `K` × `K` cells, from `IN` channels to `OUT`, which is a multiple of [`LANES`].
-#[derive(Clone)]
-pub(super) struct Layer<const K: usize, const STRIDE: usize, const IN: usize, const OUT: usize> {
-    /// By row, column, input and output.
-    pub weights: Buffer,
-    pub biases: [f32; OUT],
+/// A kernel of `K` × `K` cells, from `IN` pairs of channels to `OUT`, which are a multiple of [`BLOCK`].
+pub(super) struct Layer<const K: usize, const IN: usize, const OUT: usize> {
+    /// By block of outputs, row, column, pair of inputs, and output.
+    weights: Buffer<i32>,
+    /// On the scale of the sums, with the half that rounds them.
+    biases: Buffer<i32>,
 }
 
 /// What becomes of a layer's sums.
 #[derive(Clone, Copy)]
-pub(super) struct Finish<'a, const OUT: usize> {
-    pub biases: &'a [f32; OUT],
-    pub added: Option<&'a Cells<OUT>>,
-    /// 0 for a rectifier.
-    pub floor: f32,
+pub(super) enum Finish<'a, const SIDE: usize, const OUT: usize> {
+    Linear,
+    Rectified,
+    RectifiedWith(&'a Cells<SIDE, OUT>),
 }
 
-impl<const K: usize, const STRIDE: usize, const IN: usize, const OUT: usize>
-    Layer<K, STRIDE, IN, OUT>
-{
-    pub fn read(numbers: &mut impl Iterator<Item = f32>) -> Self {
-        let mut next = |_| numbers.next().unwrap_or(0.0);
+impl<const K: usize, const IN: usize, const OUT: usize> Layer<K, IN, OUT> {
+    const TAPS: usize = K * K * IN;
+
+    /// The weights come by row, column, input and output, and then the biases.
+    pub fn read(numbers: &mut impl Iterator<Item = i16>) -> Self {
+        let stored = Vec::from_iter(numbers.take((2 * Self::TAPS + 1) * 2 * OUT));
+        let (weights, biases) = stored.split_at(2 * Self::TAPS * 2 * OUT);
         Self {
-            weights: Buffer::from_fn(K * K * IN * OUT, &mut next),
-            biases: std::array::from_fn(next),
+            weights: Buffer::from_fn(Self::TAPS * 2 * OUT, |at| {
+                let (block, tap) = (at / LANES / Self::TAPS, at / LANES % Self::TAPS);
+                let first = 2 * tap * 2 * OUT + block * LANES + at % LANES;
+                pairs::word(weights[first], weights[first + 2 * OUT])
+            }),
+            biases: Buffer::from_fn(2 * OUT, |at| {
+                (i32::from(biases[at]) << ACTIVATION_BITS) + (1 << (WEIGHT_BITS - 1))
+            }),
         }
     }
 
-    pub fn linear(&self) -> Finish<'_, OUT> {
-        Finish { biases: &self.biases, added: None, floor: f32::MIN }
-    }
-
-    pub fn rectified(&self) -> Finish<'_, OUT> {
-        Finish { floor: 0.0, ..self.linear() }
-    }
-
-    /// Fills the first `OUT` channels of `output`.
-    pub fn apply<const ALL: usize>(
+    /// Fills the first `OUT` pairs of `output`. The stride is the ratio of the two sides.
+    #[inline(never)]
+    pub fn apply<const FROM: usize, const TO: usize, const ALL: usize>(
         &self,
-        input: &Cells<IN>,
-        finish: Finish<OUT>,
-        output: &mut Cells<ALL>,
+        input: &Cells<FROM, IN>,
+        finish: Finish<TO, OUT>,
+        output: &mut Cells<TO, ALL>,
     ) {
-        vectorized!(simd => {
-            for row in 0..output.side {
-                self.apply_to_row(simd, input, row, finish, output.row_mut(row));
-            }
-        })
+        vectorized!(simd => self.apply_with(simd, input, finish, output))
     }
 
-    /// A tile is as many sums as stay in the CPU's registers.
+    /// A tile is as many cells as have their sums in the CPU's registers.
     #[inline(always)]
-    pub fn apply_to_row<S: Simd, const ALL: usize>(
+    fn apply_with<S: Simd, const FROM: usize, const TO: usize, const ALL: usize>(
         &self,
         simd: S,
-        input: &Cells<IN>,
-        row: usize,
-        finish: Finish<OUT>,
-        output: &mut [[f32; ALL]],
+        input: &Cells<FROM, IN>,
+        finish: Finish<TO, OUT>,
+        output: &mut Cells<TO, ALL>,
     ) {
-        if const { Native::<S>::LEN < LANES && OUT.is_multiple_of(3 * LANES) } {
-            self.tiles::<S, 4, 3, ALL>(simd, input, row, finish, output);
-        } else if const { Native::<S>::LEN < LANES } {
-            self.tiles::<S, 4, 2, ALL>(simd, input, row, finish, output);
-        } else if const { OUT.is_multiple_of(3 * LANES) } {
-            self.tiles::<S, 8, 3, ALL>(simd, input, row, finish, output);
-        } else if const { OUT.is_multiple_of(2 * LANES) } {
-            self.tiles::<S, 8, 2, ALL>(simd, input, row, finish, output);
+        if const { Native::<S>::LEN == LANES && TO >= 8 } {
+            self.tiles::<S, 8, FROM, TO, ALL>(simd, input, finish, output);
+        } else if const { Native::<S>::LEN >= LANES / 2 } {
+            self.tiles::<S, 4, FROM, TO, ALL>(simd, input, finish, output);
         } else {
-            self.tiles::<S, 8, 1, ALL>(simd, input, row, finish, output);
+            self.tiles::<S, 2, FROM, TO, ALL>(simd, input, finish, output);
         }
     }
 
     #[inline(always)]
-    fn tiles<S: Simd, const CELLS: usize, const VECTORS: usize, const ALL: usize>(
+    fn tiles<S: Simd, const TILE: usize, const FROM: usize, const TO: usize, const ALL: usize>(
         &self,
         simd: S,
-        input: &Cells<IN>,
-        row: usize,
-        finish: Finish<OUT>,
-        output: &mut [[f32; ALL]],
+        input: &Cells<FROM, IN>,
+        finish: Finish<TO, OUT>,
+        output: &mut Cells<TO, ALL>,
     ) {
-        let (lanes, inset) = (native_lanes(simd), 1 - K / 2);
-        let weights = self.weights.as_chunks::<OUT>().0;
-        for first in (0..OUT / (VECTORS * lanes)).map(|part| part * VECTORS * lanes) {
-            for (tile, outputs) in output.as_chunks_mut::<CELLS>().0.iter_mut().enumerate() {
-                let mut sums = [[splat_native(simd, 0.0); VECTORS]; CELLS];
-                for kernel_row in 0..K {
-                    // A kernel's row is one run of the input, and each cell's run starts a step later.
-                    let start = (row * STRIDE + kernel_row + inset) * (input.side + 2)
-                        + tile * CELLS * STRIDE
-                        + inset;
-                    let run = &input.values[start * IN..][..((CELLS - 1) * STRIDE + K) * IN];
-                    for (tap, weights) in
-                        weights[kernel_row * K * IN..][..K * IN].iter().enumerate()
-                    {
-                        let mut taps = sums[0];
-                        for (vector, slot) in taps.iter_mut().enumerate() {
-                            *slot = load_native(simd, weights, first + vector * lanes);
-                        }
-                        for (cell, sums) in sums.iter_mut().enumerate() {
-                            let value = splat_native(simd, run[cell * STRIDE * IN + tap]);
-                            for (sum, weight) in sums.iter_mut().zip(taps) {
-                                *sum = weight.mul_add(value, *sum);
-                            }
-                        }
+        let (stride, inset, input) = (FROM / TO, 1 - K / 2, &input.0[..]);
+        let floor = if matches!(finish, Finish::Linear) { i16::MIN } else { 0 };
+        for (block, weights) in self.weights.as_chunks().0.chunks_exact(Self::TAPS).enumerate() {
+            let (biases, own) = (pairs::load(simd, &self.biases, block * LANES), block * BLOCK);
+            for row in 0..TO {
+                let outputs = output.row_mut(row);
+                for left in (0..TO / TILE).map(|tile| tile * TILE) {
+                    let mut sums = [DotSums::zero(simd); TILE];
+                    for (kernel_row, weights) in weights.chunks_exact(K * IN).enumerate() {
+                        // A kernel's row is one run of the input, and each cell's starts a step later.
+                        let start = (row * stride + kernel_row + inset) * (FROM + 2);
+                        let run = &input[(start + left * stride + inset) * IN..];
+                        add_products(simd, weights, (run, stride * IN), &mut sums);
                     }
-                }
-                for (cell, (sums, output)) in sums.into_iter().zip(outputs).enumerate() {
-                    for (vector, mut sum) in sums.into_iter().enumerate() {
-                        let at = first + vector * lanes;
-                        sum += load_native(simd, finish.biases, at);
-                        if let Some(added) = finish.added {
-                            sum += load_native(simd, &added.row(row)[tile * CELLS + cell], at);
+                    for (index, [a, b]) in sums.as_chunks().0.iter().enumerate() {
+                        let cells: [_; 2] = from_fn(|second| left + 2 * index + second);
+                        let (a, b) = (a.total() + biases, b.total() + biases);
+                        let mut values = (a >> WEIGHT_BITS).saturating_narrow(b >> WEIGHT_BITS);
+                        if let Finish::RectifiedWith(added) = finish {
+                            let [a, b] =
+                                cells.map(|cell| &added.row(row)[cell].as_chunks().0[block]);
+                            values = values.saturating_add(
+                                pairs::channels(simd, a).combine(pairs::channels(simd, b)),
+                            );
                         }
-                        store_native(simd, sum.max(finish.floor), output, at);
+                        let (a, b) = values.max(floor).bitcast::<i32x16<S>>().split();
+                        a.store_slice(&mut outputs[cells[0]][own..own + BLOCK]);
+                        b.store_slice(&mut outputs[cells[1]][own..own + BLOCK]);
                     }
                 }
             }
+        }
+    }
+}
+
+/// Adds to each of the `sums` the products of `vectors` with its own run of words. A run starts `step`
+/// words after the last one's start.
+#[inline(always)]
+pub(super) fn add_products<S: Simd, const TILE: usize>(
+    simd: S,
+    vectors: &[[i32; LANES]],
+    (words, step): (&[i32], usize),
+    sums: &mut [DotSums<S>; TILE],
+) {
+    let words = &words[..(TILE - 1) * step + vectors.len()];
+    for (tap, vector) in vectors.iter().enumerate() {
+        let vector = pairs::load(simd, vector, 0);
+        for (run, sum) in sums.iter_mut().enumerate() {
+            sum.add(vector, Pairs::splat(simd, words[run * step + tap]));
         }
     }
 }

@@ -11,10 +11,10 @@ mod tests;
 use nalgebra::Vector2;
 
 use crate::features::Patch;
-use crate::sampling::Effort;
+use crate::sampling::{Effort, WHITE};
 use crate::simd::sigmoid;
 use crate::{Frame, RotatedBox};
-use attention::Memory;
+use attention::View;
 #[cfg(feature = "serde")]
 pub(crate) use network::WEIGHTS;
 use network::{Activations, NETWORK, Output};
@@ -36,8 +36,8 @@ pub(crate) struct BoxHead {
     pub is_anchored: bool,
     /// The first view's red, green and blue planes, which outlast any change of the weights.
     pub first_crop: Vec<u8>,
-    first: Memory,
-    pub recent: Memory,
+    first: View,
+    pub recent: View,
     /// What the network gets wrong of the first view itself.
     bias: Edges,
 }
@@ -65,8 +65,8 @@ impl Crop {
 
     /// Samples and describes the surroundings of `target`.
     pub fn sample(&mut self, frame: &Frame, target: &RotatedBox) -> &mut Self {
-        self.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::Quick);
-        NETWORK.describe(self.pixels.planes(), &mut self.activations);
+        self.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::QUICK);
+        NETWORK.describe(&self.pixels, &mut self.activations);
         self
     }
 }
@@ -74,7 +74,7 @@ impl Crop {
 impl BoxHead {
     /// It is of no use until it has a first view.
     pub fn blank() -> Self {
-        let (first, recent) = (Memory::blank(), Memory::blank());
+        let (first, recent) = (View::blank(), View::blank());
         Self {
             is_anchored: false,
             first_crop: vec![0; 3 * CROP * CROP],
@@ -86,11 +86,11 @@ impl BoxHead {
 
     /// Takes the surroundings of `target` as the first view.
     pub fn anchor_on(&mut self, frame: &Frame, target: &RotatedBox, crop: &mut Crop) {
-        crop.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::Quick);
-        for (slot, value) in
-            self.first_crop.iter_mut().zip(crop.pixels.planes().into_iter().flatten())
+        crop.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::QUICK);
+        for (slot, &level) in
+            self.first_crop.iter_mut().zip(crop.pixels.levels().into_iter().flatten())
         {
-            *slot = (value * 255.0 + 0.5) as u8;
+            *slot = (f32::from(level) * (255.0 / WHITE) + 0.5) as u8;
         }
         self.recall_first(crop);
     }
@@ -98,9 +98,9 @@ impl BoxHead {
     /// Works out all that follows from [`first_crop`](Self::first_crop), which is then the recent view
     /// too.
     pub fn recall_first(&mut self, Crop { pixels, activations }: &mut Crop) {
-        NETWORK.describe(pixels.fill(&self.first_crop).planes(), activations);
-        self.first.set(activations.embedding());
-        self.recent.set(activations.embedding());
+        NETWORK.describe(pixels.fill(&self.first_crop), activations);
+        self.first.0.copy_from_slice(&activations.view.0);
+        self.recent.0.copy_from_slice(&activations.view.0);
         let own = NETWORK.decide([&self.first; 2], activations).edges;
         self.bias = std::array::from_fn(|side| own[side] - MIDDLE[side]);
         self.is_anchored = true;
@@ -121,7 +121,7 @@ impl BoxHead {
 
     /// Takes a crop as the recent view.
     pub fn learn(&mut self, crop: &Crop) {
-        self.recent.set(crop.activations.embedding());
+        self.recent.0.copy_from_slice(&crop.activations.view.0);
     }
 }
 
@@ -132,6 +132,6 @@ pub(super) fn in_frame(target: &RotatedBox, frame: &Frame) -> f32 {
 }
 
 /// In a crop of `side` cells.
-fn cell_center(index: usize, side: usize) -> f32 {
+const fn cell_center(index: usize, side: usize) -> f32 {
     (index as f32 + 0.5) * 2.0 / side as f32 - 1.0
 }

@@ -13,10 +13,14 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use episode::Clip;
 use fastrand::Rng;
-use rcacf::{Config, eval};
+use image::buffer::ConvertBuffer;
+use image::{RgbImage, imageops};
+use rcacf::{BoundingBox, Config, eval};
 
 /// More of a clip would only take memory.
 const MOST_FRAMES: usize = 450;
+/// The pixels along a side of a shrunk clip's first box.
+const SMALL_SIDES: std::ops::Range<u8> = 12..26;
 
 #[derive(Parser)]
 struct Arguments {
@@ -30,7 +34,7 @@ struct Arguments {
     #[arg(long)]
     out: PathBuf,
     /// For each wild target. An OTB target gets half as many, and a generated one a quarter
-    #[arg(long, default_value_t = 32)]
+    #[arg(long, default_value_t = 24)]
     episodes: usize,
     /// Of each of the three kinds
     #[arg(long, default_value_t = 40)]
@@ -64,7 +68,9 @@ fn main() -> Result<()> {
         let mut names = Vec::from_iter(list.lines());
         rng.shuffle(&mut names);
         for name in names.into_iter().take(most_clips) {
-            save(format!("{set}.{name}"), read(&folder.join(name))?, episodes, &mut rng)?;
+            let clip = read(&folder.join(name))?;
+            save(format!("{set}.{name}.shrunk"), shrunk(&clip, &mut rng), episodes / 2, &mut rng)?;
+            save(format!("{set}.{name}"), clip, episodes, &mut rng)?;
         }
     }
     Ok(())
@@ -79,4 +85,22 @@ fn read(folder: &Path) -> Result<Clip> {
         .map(|path| Ok(eval::read_image(path)?.into_rgb8()));
     let frames: Vec<_> = frames.collect::<Result<_>>()?;
     Ok(Clip { truth: target.truth()[..frames.len()].to_vec(), frames })
+}
+
+/// The clip as a far camera would show it, maybe in grey. The tracker then makes more mistakes of its own.
+fn shrunk(Clip { frames, truth }: &Clip, rng: &mut Rng) -> Clip {
+    let first_side = truth[0].unwrap_or_default().area().sqrt();
+    let (scale, is_grey) = ((f32::from(rng.u8(SMALL_SIDES)) / first_side).min(1.0), rng.bool());
+    let shrink = |frame: &RgbImage| {
+        let [width, height] =
+            [frame.width(), frame.height()].map(|side| (side as f32 * scale).round() as u32);
+        let small = imageops::thumbnail(frame, width, height);
+        if is_grey { imageops::grayscale(&small).convert() } else { small }
+    };
+    let scaled =
+        |bbox: BoundingBox| BoundingBox::from_center(bbox.center() * scale, bbox.size() * scale);
+    Clip {
+        frames: frames.iter().map(shrink).collect(),
+        truth: truth.iter().map(|row| row.map(scaled)).collect(),
+    }
 }

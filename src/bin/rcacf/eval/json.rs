@@ -1,9 +1,16 @@
-//! The report as JSON.
+//! Targets and the report as JSON.
 
-use rcacf::eval::{Figures, Outcome, StatusCounts, Summary};
+use rcacf::eval::{Figures, Outcome, StatusCounts, Summary, Target};
 use serde_json::{Map, Value, json};
 
 use super::report::{ABSENCE_RULE, Report, frame_count, was_run_here};
+
+pub fn target(target: &Target) -> serde_json::Result<Value> {
+    let truth =
+        target.truth().iter().map(|row| row.map(|bbox| [bbox.x, bbox.y, bbox.width, bbox.height]));
+    let frames = serde_json::to_value(target.frames())?;
+    Ok(json!({ "name": target.name(), "frames": frames, "truth": Vec::from_iter(truth) }))
+}
 
 pub fn summary(report: &Report) -> serde_json::Result<String> {
     let subset = report.coverage().map(|(subset, missing)| {

@@ -51,6 +51,11 @@ pub struct Args {
     #[arg(conflicts_with_all = ["preset", "config", "restoration", "selector", "study", "jitter"])]
     no_run: bool,
 
+    /// Only list the targets, each as a line of JSON with its frames' paths and its true boxes
+    #[arg(long, conflicts_with_all = ["preset", "config", "restoration", "selector", "study", "results"])]
+    #[arg(conflicts_with_all = ["protocol", "jitter", "alter", "out"])]
+    list: bool,
+
     /// How the runs on each target start
     #[arg(long, default_value = "ope", ignore_case = true)]
     protocol: ProtocolName,
@@ -112,6 +117,12 @@ enum SubsetName {
 
 pub fn run(args: &Args) -> Result<()> {
     let targets = args.choose_targets()?;
+    if args.list {
+        for target in &targets {
+            writeln!(io::stdout(), "{}", json::target(target)?).context("standard output")?;
+        }
+        return Ok(());
+    }
     let contenders = args.contenders()?;
     let others = args.read_other_results(&targets)?;
     let labels = contenders.iter().map(|contender| &contender.label);

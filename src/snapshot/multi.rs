@@ -1,0 +1,50 @@
+//! A snapshot of many targets: one of each, under a tag of its own.
+
+use super::records::Targets;
+use super::{damaged, open, restoring, saving, seal};
+use crate::limits::MAX_TARGETS;
+use crate::{Config, MultiTracker, Result, TargetId, Tracker};
+
+const TAG: &[u8; 8] = b"RCACFALL";
+/// Far past any real count, and short of overflowing.
+const MOST_COUNTED: u64 = 1 << 62;
+
+impl MultiTracker {
+    /// As [`Tracker::snapshot`], of all targets.
+    pub fn snapshot(&self) -> Vec<u8> {
+        let (camera, fft) = ((&self.camera, &self.camera_scratch), &self.scratches[0].fft);
+        let targets = self.targets.iter().map(|target| {
+            (target.id.0, saving::snapshot((&self.config, &target.stages), camera, fft))
+        });
+        let (last_id, frame_number) = (self.last_id, self.frame_number);
+        seal(TAG, &Targets { last_id, frame_number, targets: targets.collect() })
+    }
+
+    /// As [`Tracker::resume`]. The settings are stored with the targets, so without any they are
+    /// those of `config`.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
+        let Targets { last_id, frame_number, targets } =
+            ciborium::from_reader(open(TAG, snapshot)?.1).map_err(damaged)?;
+        let is_in_order = targets.is_sorted_by(|a, b| a.0 < b.0)
+            && targets.last().is_none_or(|last| last.0 <= last_id);
+        if !is_in_order || targets.len() > MAX_TARGETS || last_id.max(frame_number) > MOST_COUNTED {
+            return Err(damaged("its targets are not numbered as a tracker's are"));
+        }
+        let mut tracker = match targets.first() {
+            Some((_, first)) => {
+                let Tracker { config, camera, scratch, .. } = restoring::tracker(first, config)?;
+                Self { camera, ..Self::with_scratch(config, scratch) }
+            }
+            None => Self::new(config)?,
+        };
+        for (id, saved) in &targets {
+            let stages = restoring::stages(saved, &tracker.config, &mut tracker.scratches[0])?;
+            tracker.push(TargetId(*id), stages);
+        }
+        Ok(Self { last_id, frame_number, ..tracker })
+    }
+}
