@@ -1,23 +1,22 @@
 #!/usr/bin/env bash
-# Compares the presets with OpenCV's MOSSE, KCF and CSRT and with dlib's tracker.
+# Compares the presets with OpenCV's trackers and with dlib's.
 #
-#     benches/compare.sh OTB_DIR [--trackers NAMES] [--targets NAMES] [--max-frames N] [--out DIR]
+#     benches/compare.sh DATA_DIR [--trackers NAMES] [--targets NAMES] [--max-frames N] [--weights DIR] [--out DIR]
 #
 # Needs Python 3.11 or later. All that it installs and builds stays under target/compare.
-# The crate is built as a dependent builds it, in a plain release; RUSTFLAGS is honoured.
+# The Python package is built as a user builds it; RUSTFLAGS is honoured.
 set -euo pipefail
 
-here=$(cd "$(dirname "$0")/compare" && pwd)
-work=$here/../../target/compare
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$root/target/compare
 python=$work/venv/bin/python
+export CARGO_TARGET_DIR=$work/build
 
 [ -x "$python" ] || python3 -m venv "$work/venv"
-"$python" -m pip install --quiet --disable-pip-version-check -r "$here/requirements.txt"
+"$python" -m pip install --quiet --disable-pip-version-check \
+    -r "$root/benches/compare/requirements.txt" "$root/bindings/python"
+# The command reads the data set's layout.
+cargo build --quiet --release --locked --features cli --manifest-path "$root/Cargo.toml"
 
-# Starting from the crate's lock file keeps the versions with which it is tested.
-[ "$here/Cargo.lock" -nt "$here/../../Cargo.lock" ] || cp "$here/../../Cargo.lock" "$here"
-CARGO_TARGET_DIR=$work/build VIRTUAL_ENV=$work/venv \
-    "$work/venv/bin/maturin" develop --quiet --release --manifest-path "$here/Cargo.toml" >&2
-
-export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
-exec "$python" "$here/main.py" --out "$work" "$@"
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 PATH=$CARGO_TARGET_DIR/release:$PATH
+exec "$python" "$root/benches/compare/main.py" --out "$work" "$@"

@@ -10,9 +10,9 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from rcacf_bridge import Target, find_targets
 from report import Record, plot, table
-from trackers import TRACKERS, VERSIONS, Image
+from targets import Target, find_targets
+from trackers import TRACKERS, VERSIONS, Image, Start, neural_trackers
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -20,10 +20,11 @@ def parse_arguments() -> argparse.Namespace:
         return text.lower().split(",")
 
     parser = argparse.ArgumentParser(prog="compare.sh", description=__doc__)
-    parser.add_argument("otb_dir", type=Path, help="a data set that `rcacf eval` can read")
+    parser.add_argument("data_dir", type=Path, help="a data set that `rcacf eval` can read")
     parser.add_argument("--trackers", type=names, help=f"some of {','.join(TRACKERS)}")
     parser.add_argument("--targets", type=names, help="targets' names, with commas between them")
     parser.add_argument("--max-frames", type=int, metavar="N", help="cut each target to N frames")
+    parser.add_argument("--weights", type=Path, help="ONNX files, which add Nano and Vit")
     parser.add_argument("--out", type=Path, required=True, help="where the table and plot go")
     arguments = parser.parse_args()
     if arguments.max_frames is not None and arguments.max_frames < 2:
@@ -38,25 +39,24 @@ def choose(known: list[str], wanted: list[str] | None) -> list[str]:
     return [name for name in known if wanted is None or name.lower() in wanted]
 
 
-def decode(path: Path) -> Image:
-    image = cv2.imread(str(path), cv2.IMREAD_COLOR)
+def decode(path: str) -> Image:
+    image = cv2.imread(path, cv2.IMREAD_COLOR)
     if image is None:
         raise ValueError(f"{path}: cannot decode the image")
     return np.asarray(image, np.uint8)
 
 
-def measure(name: str, target: Target, images: list[Image], record: Record) -> None:
-    # Each frame is copied into one buffer just before it is timed, so that every tracker meets it
-    # in the same cache state: the one in which a decoder leaves it.
-    frame = images[0].copy()
-    boxes = [target.first_box]
+def measure(start: Start, target: Target, paths: list[str], record: Record) -> None:
+    # Each frame is decoded into a new buffer just before it is timed, as a user's loop has it. The
+    # decoder has then pushed the tracker's own memory out of the nearest caches.
+    frame, boxes = decode(paths[0]), [box for box in target.truth[:1] if box]
     began = perf_counter()
-    tracker = TRACKERS[name](frame, boxes[0])
+    tracker = start(frame, boxes[0])
     record.init_seconds.append(perf_counter() - began)
 
     update = tracker.update
-    for image in images[1:]:
-        np.copyto(frame, image)
+    for path in paths[1:]:
+        frame = decode(path)
         began = perf_counter()
         result = update(frame)
         ended = perf_counter()
@@ -70,8 +70,9 @@ def measure(name: str, target: Target, images: list[Image], record: Record) -> N
 
 def main() -> None:
     arguments = parse_arguments()
-    records = {name: Record() for name in choose(list(TRACKERS), arguments.trackers)}
-    targets = {target.name: target for target in find_targets(arguments.otb_dir)}
+    trackers = TRACKERS | (neural_trackers(arguments.weights) if arguments.weights else {})
+    records = {name: Record() for name in choose(list(trackers), arguments.trackers)}
+    targets = {target.name: target for target in find_targets(arguments.data_dir)}
     chosen = choose(list(targets), arguments.targets)
     arguments.out.mkdir(parents=True, exist_ok=True)
 
@@ -80,12 +81,12 @@ def main() -> None:
     frame_count = 0
     for number, name in enumerate(chosen, 1):
         print(f"{number}/{len(chosen)} {name}", file=sys.stderr)
-        images = [decode(path) for path in targets[name].frames[: arguments.max_frames]]
-        if len(images) < 2:
+        paths = targets[name].frames[: arguments.max_frames]
+        if len(paths) < 2:
             raise ValueError(f"{name}: a single frame leaves no update to time")
-        frame_count += len(images)
+        frame_count += len(paths)
         for tracker, record in records.items():
-            measure(tracker, targets[name], images, record)
+            measure(trackers[tracker], targets[name], paths, record)
 
     scope = f"{len(chosen)} targets, {frame_count:,} frames"
     if arguments.max_frames:

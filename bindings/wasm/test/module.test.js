@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import test from "node:test";
+import { initSync, MultiTracker, Tracker } from "../pkg/rcacf.js";
+import { convert, HEIGHT, iou, meanIou, truth, WIDTH } from "./clip.js";
+
+initSync({ module: readFileSync(new URL("../pkg/rcacf_bg.wasm", import.meta.url)) });
+const [bytes, size] = [convert("-pix_fmt", "rgba", "-f", "rawvideo", "-"), 4 * WIDTH * HEIGHT];
+const images = truth.map((_, index) => ({
+  data: new Uint8ClampedArray(bytes.subarray(index * size, (index + 1) * size)),
+  width: WIDTH,
+  height: HEIGHT,
+}));
+
+for (const preset of ["default", "fast"]) {
+  test(`${preset} follows a real clip`, () => {
+    const tracker = new Tracker(images[0], truth[0], { preset });
+    const boxes = images.slice(1).map((image) => tracker.update(image).bbox);
+    assert.ok(meanIou(boxes, truth.slice(1)) > 0.65);
+  });
+}
+
+test("a resumed tracker goes on as the original does", () => {
+  const tracker = new Tracker(images[0], truth[0], { restoration: { name: "ridge" } });
+  const { x, y, width, height } = truth[1];
+  assert.equal(tracker.updateNear(images[1], x + width / 2, y + height / 2).status, "tracking");
+  assert.ok(
+    iou(tracker.correct(images[1], truth[0], tracker.frameNumber - 1).bbox, truth[1]) > 0.7,
+  );
+  assert.deepEqual(Tracker.resume(tracker.snapshot()).update(images[2]), tracker.update(images[2]));
+});
+
+test("bad input throws its cause, and the tracker goes on", () => {
+  assert.throws(() => new MultiTracker({ learning_rat: 0.1 }), /learning_rat/);
+  const many = new MultiTracker({ preset: "fast" });
+  const id = many.add(images[0], truth[0]);
+  assert.throws(() => many.add(images[0], { x: 1, y: 2 }), /width/);
+  assert.throws(() => many.update({ ...images[1], height: 10 }), /length/);
+  assert.throws(() => many.update(undefined), /ImageData/);
+  assert.throws(() => many.estimate(id + 1), /no target 2/);
+  many.update(images[1]);
+  assert.ok(iou(many.remove(id).bbox, truth[1]) > 0.7);
+});
