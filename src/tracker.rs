@@ -215,7 +215,9 @@ impl Stages {
             speed: motion.course.velocity.norm() / motion.target.side(),
             ..readings(frame, &detection, &aligned, expected)
         };
-        let (verdict, answer) = self.verify(frame, subject, &aligned, readings, crop.as_mut());
+        let known = self.confidence.gallery.compare(aligned.patch);
+        let (verdict, answer) =
+            self.verify(frame, subject, &aligned, (readings, known), crop.as_mut());
         let outlined = refiner.outline.around(&aligned.target);
         let is_overruled = self.is_overruled(&verdict, &outlined, scene);
         let verdict = if is_overruled { self.confidence.overruled(verdict) } else { verdict };

@@ -25,7 +25,6 @@ pub(crate) use response::Response;
 pub(crate) use solver::Solution;
 
 use crate::fft::{Fft, Spectrum, WindowFunction};
-use crate::sampling::Effort;
 use crate::simd::{Buffer, ramp};
 use crate::{BoundingBox, Frame, Result, RotatedBox};
 use response::{Bump, Peak};
@@ -157,7 +156,7 @@ impl Dcf {
         fft: &mut Fft,
         region: &'s mut SearchRegion,
     ) -> Result<&'s SearchRegion> {
-        let effort = Effort::pooled(region.pixels().side() / self.grid.side);
+        let effort = region.effort();
         region.sample(frame, (self.grid, target), (&self.window, effort), fft)
     }
 
@@ -169,8 +168,7 @@ impl Dcf {
         fft: &mut Fft,
         region: &'s mut SearchRegion,
     ) -> Result<&'s SearchRegion> {
-        let effort =
-            Effort { doubles: false, ..Effort::pooled(region.pixels().side() / self.grid.side) };
+        let effort = region.effort().undoubled();
         region.sample(frame, (self.grid, tile), (&self.tile_window, effort), fft)
     }
 

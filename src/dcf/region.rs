@@ -15,7 +15,7 @@ pub(crate) struct SearchRegion {
     /// Where the target would be if it were in the middle.
     pub(super) middle: RotatedBox,
     pub(super) features: FeatureMap,
-    pub spectrum: Spectrum,
+    pub(super) spectrum: Spectrum,
 }
 
 impl SearchRegion {
@@ -38,6 +38,11 @@ impl SearchRegion {
         self.features.describe(frame, &self.bounds(), effort)?;
         self.features.transform(fft, window, &mut self.spectrum);
         Ok(self)
+    }
+
+    /// What its extractor's cells call for.
+    pub(super) fn effort(&self) -> Effort {
+        Effort::pooled(self.pixels().side() / self.grid.side)
     }
 
     pub fn channel_count(&self) -> usize {

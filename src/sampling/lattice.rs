@@ -13,15 +13,20 @@ const SMALL_PATCH: usize = 64;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Effort {
     /// Whether each pixel of a small patch is the mean of two samples, where they are sparse.
-    pub doubles: bool,
+    doubles: bool,
     /// From this many pixels between points, the nearest pixel is taken as it is.
-    pub nearest_from: f32,
+    nearest_from: f32,
 }
 
 impl Effort {
     pub const FULL: Self = Self { doubles: true, nearest_from: f32::INFINITY };
-    pub const QUICK: Self = Self { doubles: false, ..Self::FULL };
+    pub const QUICK: Self = Self::FULL.undoubled();
     pub const ROUGH: Self = Self { doubles: false, nearest_from: 3.0 };
+
+    /// With one sample for each pixel.
+    pub const fn undoubled(self) -> Self {
+        Self { doubles: false, ..self }
+    }
 
     /// For a patch that is pooled into cells of this many points a side.
     pub fn pooled(cell_size: usize) -> Self {

@@ -83,7 +83,7 @@ pub(crate) fn add_product<S: Simd>(a: Wide<S>, b: Wide<S>, sums: &mut [f32], sta
     store(a.mul_add(b, load(a.simd, sums, start)), sums, start);
 }
 
-pub(crate) const LANE_INDICES: [f32; LANES] =
+const LANE_INDICES: [f32; LANES] =
     [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
 #[inline(always)]

@@ -5,7 +5,7 @@ use nalgebra::{Point2, Vector2};
 use super::{Expectation, Scene, Stages};
 use crate::background::Origin;
 use crate::color::Likelihood;
-use crate::confidence::{HeadReading, Readings, Subject, Verdict};
+use crate::confidence::{HeadReading, Readings, Recognition, Subject, Verdict};
 use crate::dcf::{Cues, Detection, Prior, SearchRegion};
 use crate::fft::Fft;
 use crate::refine::{Aligned, Answer, Crop};
@@ -43,11 +43,10 @@ impl Stages {
         frame: &Frame,
         subject: Subject,
         aligned: &Aligned,
-        readings: Readings,
+        (readings, known): (Readings, Recognition),
         crop: Option<&'s mut Crop>,
     ) -> (Verdict, Option<Answer<'s>>) {
         let (Self { refiner, confidence, .. }, target) = (self, &aligned.target);
-        let known = confidence.gallery.compare(aligned.patch);
         let is_due = match subject {
             Subject::Tracked => {
                 let is_doubtful = confidence.is_doubtful(&readings, &known);

@@ -161,7 +161,7 @@ impl Stages {
         }
         let subject = Subject::Find(self.find.map(|find| find.trail));
         let (verdict, answer) =
-            self.verify(frame, subject, &aligned, readings, buffers.crop.as_mut());
+            self.verify(frame, subject, &aligned, (readings, known), buffers.crop.as_mut());
         buffers.judged[1] =
             Some((verdict.inputs, self.refiner.outline.around(&aligned.target).bbox()));
         let target = self.refiner.refine_find(&aligned, answer.as_ref());

@@ -65,7 +65,7 @@ impl Crop {
 
     /// Samples and describes the surroundings of `target`.
     pub fn sample(&mut self, frame: &Frame, target: &RotatedBox) -> &mut Self {
-        self.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::QUICK);
+        self.pixels.sample(frame, &surroundings(target), Effort::QUICK);
         NETWORK.describe(&self.pixels, &mut self.activations);
         self
     }
@@ -86,7 +86,7 @@ impl BoxHead {
 
     /// Takes the surroundings of `target` as the first view.
     pub fn anchor_on(&mut self, frame: &Frame, target: &RotatedBox, crop: &mut Crop) {
-        crop.pixels.sample(frame, &target.scaled(Vector2::repeat(CONTEXT)), Effort::QUICK);
+        crop.pixels.sample(frame, &surroundings(target), Effort::QUICK);
         for (slot, &level) in
             self.first_crop.iter_mut().zip(crop.pixels.levels().into_iter().flatten())
         {
@@ -127,8 +127,12 @@ impl BoxHead {
 
 /// The share of the crop around `target` that is in the frame.
 pub(super) fn in_frame(target: &RotatedBox, frame: &Frame) -> f32 {
-    let crop = target.scaled(Vector2::repeat(CONTEXT)).bbox();
+    let crop = surroundings(target).bbox();
     crop.intersection_area(&frame.bounds()) / crop.area()
+}
+
+fn surroundings(target: &RotatedBox) -> RotatedBox {
+    target.scaled(Vector2::repeat(CONTEXT))
 }
 
 /// In a crop of `side` cells.
