@@ -89,6 +89,7 @@ fn lost_frames(criterion: &mut Criterion) {
 fn stages(criterion: &mut Criterion) {
     let clip = Clip::usual();
     for (change, config) in [
+        ("no_skipping", Config::default().with_filter_period(1)),
         ("no_restoration", Config::default().with_restoration(Ridge)),
         ("no_background", Config::default().with_selector(NoBackground)),
         ("all_patches", Config::default().with_selector(AllPatches)),
@@ -164,28 +165,44 @@ fn sizes(criterion: &mut Criterion) {
     }
 }
 
+/// One frame of 64 targets: in one `MultiTracker`, and each followed by itself with the cache to itself.
 #[cfg(feature = "rayon")]
 fn many_targets(criterion: &mut Criterion) {
     let scene = Scene::with_size(0, Palette::Color, WIDTH, HEIGHT);
     let pan =
         [0.0, 2.0, 4.0, 2.0].map(|x| scene.reframed(scene::START, shifted(scene::START, x, 0.0)));
     let place = |i: u8| (40.0 + 70.0 * f32::from(i % 8), 30.0 + 52.0 * f32::from(i / 8));
+    let boxes = (0..64).map(place).map(|(x, y)| BoundingBox::new(x, y, 40.0, 40.0));
+    let frames = || pan.iter().map(Picture::frame).cycle().skip(1);
     for (preset, config) in [("fast", Config::fast()), ("default", Config::default())] {
-        for threads in [1, 2] {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let boxes = (0..64).map(place).map(|(x, y)| BoundingBox::new(x, y, 40.0, 40.0));
-            let start = |bbox| Tracker::init(&pan[0].frame(), bbox, &config).unwrap();
-            let mut trackers: Vec<_> = boxes.map(start).collect();
-            let mut frames = pan.iter().map(Picture::frame).cycle().skip(1);
-            criterion.bench_function(
-                &format!("64_targets/{preset}/threads_{threads}"),
-                |bencher| {
-                    bencher.iter(|| {
-                        let frame = frames.next().unwrap();
-                        pool.install(|| Tracker::update_all(&mut trackers, &frame))
-                    });
-                },
+        for period in [config.filter_period(), 1] {
+            let (config, name) = (
+                config.clone().with_filter_period(period),
+                format!("64_targets/{preset}/period_{period}"),
             );
+            let start = |bbox| (Tracker::init(&pan[0].frame(), bbox, &config).unwrap(), frames());
+            let mut singles = Vec::from_iter(boxes.clone().map(start));
+            criterion.bench_function(&format!("{name}/one_by_one"), |bencher| {
+                bencher.iter_custom(|count| {
+                    let began = std::time::Instant::now();
+                    for (tracker, frames) in &mut singles {
+                        frames
+                            .take(count as usize)
+                            .for_each(|frame| _ = tracker.update(&frame).unwrap());
+                    }
+                    began.elapsed()
+                });
+            });
+            for threads in [1, 2] {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                let (mut multi, mut frames) =
+                    (rcacf::MultiTracker::new(&config).unwrap(), frames());
+                boxes.clone().for_each(|bbox| _ = multi.add(&pan[0].frame(), bbox).unwrap());
+                criterion.bench_function(&format!("{name}/threads_{threads}"), |bencher| {
+                    bencher
+                        .iter(|| pool.install(|| multi.update(&frames.next().unwrap()).unwrap()));
+                });
+            }
         }
     }
 }

@@ -73,6 +73,7 @@ mod redetect;
 mod refine;
 pub mod restoration;
 mod sampling;
+mod shortcut;
 mod simd;
 #[cfg(feature = "serde")]
 mod snapshot;

@@ -148,9 +148,11 @@ impl MultiTracker {
             let results = targets.iter_mut().map(|Target { stages, rank, response, .. }| {
                 let (claimed, others) = rank
                     .map_or((claimed, &[][..]), |rank| (&claimed[..rank], &claimed[rank + 1..]));
-                stages
-                    .update(Scene { frame, camera, others, claimed }, None, scratch)
-                    .map(|_| response.copy_from(scratch))
+                stages.update(Scene { frame, camera, others, claimed }, None, scratch)?;
+                if stages.shortcut.skipped == 0 {
+                    response.copy_from(scratch);
+                }
+                Ok(())
             });
             results.reduce(Result::and).unwrap_or(Ok(()))
         };

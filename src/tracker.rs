@@ -5,8 +5,10 @@ mod correction;
 mod evidence;
 mod guidance;
 mod learning;
+mod recall;
 mod scratch;
 mod search;
+mod skipping;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -28,8 +30,10 @@ use crate::fft::Fft;
 use crate::motion::{Camera, History, Measurement, Motion};
 use crate::redetect::Redetector;
 use crate::refine::{Outline, Refinement, Refiner};
+use crate::shortcut::Shortcut;
 use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox, Status};
 use evidence::readings;
+use recall::Recall;
 
 /// Follows one target from frame to frame.
 ///
@@ -57,6 +61,7 @@ pub(crate) struct Stages {
     pub refiner: Refiner,
     pub confidence: ConfidenceEstimator,
     pub redetector: Option<Redetector>,
+    pub shortcut: Shortcut,
     /// What a search has found and not yet proved.
     pub find: Option<Find>,
     /// Whether a snapshot left some stages without their first view.
@@ -86,7 +91,20 @@ enum Expectation {
     Hinted(Point2<f32>),
 }
 
-/// What a frame showed. Its larger parts are borrowed from the scratch memory.
+/// What came of a frame.
+#[expect(clippy::large_enum_variant, reason = "an update may not allocate")]
+enum Outcome<'s> {
+    /// The filter looked for the target.
+    Observed(Observation<'s>),
+    /// The alignment alone followed it.
+    Aligned(Motion),
+    /// It is gone, and the filter's time went to the search, which may have a find.
+    Coasted(Motion, Option<Find>),
+    /// It was found as it first looked.
+    Recalled(Recall),
+}
+
+/// What the filter's look showed. Its larger parts are borrowed from the scratch memory.
 struct Observation<'s> {
     expectation: Expectation,
     motion: Motion,
@@ -159,16 +177,44 @@ impl Stages {
         hint: Option<Point2<f32>>,
         scratch: &mut Scratch,
     ) -> Result<Estimate> {
-        let Scratch { fft, buffers } = scratch;
-        let expectation = match hint {
-            Some(hint) => Expectation::Hinted(hint),
-            None => self.search(scene, fft, buffers)?,
-        };
-        let observation = self.observe(scene, expectation, fft, buffers)?;
-        let rival = observation.rival;
-        self.commit(observation, scene, fft);
-        self.survey(scene.frame, rival, buffers);
+        match self.look(scene, hint, &mut scratch.fft, &mut scratch.buffers)? {
+            Outcome::Observed(observation) => {
+                let rival = observation.rival;
+                self.commit(observation, scene, &mut scratch.fft);
+                self.survey(scene.frame, rival, &mut scratch.buffers);
+                self.review_shortcut(rival.1);
+            }
+            Outcome::Aligned(motion) => self.take_shortcut(motion, scene),
+            Outcome::Coasted(motion, find) => self.coast(motion, find, scene),
+            Outcome::Recalled(recall) => self.return_to(recall, scene, scratch)?,
+        }
         Ok(self.estimate())
+    }
+
+    /// Decides where to look, and how hard.
+    fn look<'s>(
+        &self,
+        scene: Scene,
+        hint: Option<Point2<f32>>,
+        fft: &mut Fft,
+        buffers: &'s mut Buffers,
+    ) -> Result<Outcome<'s>> {
+        buffers.judged = [None; 2];
+        let expectation = if let Some(hint) = hint {
+            Expectation::Hinted(hint)
+        } else if let Some(motion) = self.align_alone(scene, &mut buffers.patch)? {
+            return Ok(Outcome::Aligned(motion));
+        } else if let Some(recall) = self.recall(scene, buffers)? {
+            return Ok(Outcome::Recalled(recall));
+        } else {
+            self.search(scene, fft, buffers)?
+        };
+        match expectation {
+            Expectation::Predicted(find) if self.yields_to_search() => {
+                Ok(Outcome::Coasted(self.motion.coasted(scene.camera, scene.frame.bounds()), find))
+            }
+            _ => self.observe(scene, expectation, fft, buffers).map(Outcome::Observed),
+        }
     }
 
     /// The paper's method, and then ours for the exact box and the confidence.

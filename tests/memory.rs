@@ -6,7 +6,7 @@ mod scene;
 
 use std::alloc::System;
 
-use rcacf::{Status, Tracker};
+use rcacf::{Config, Frame, MultiTracker, Status, Tracker};
 use scene::{HEIGHT, Palette, Picture, START, STROLL_FRAMES, Scene, WIDTH};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 
@@ -44,6 +44,11 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
         if held > most {
             faults.push(format!("{preset} holds {held} bytes"));
         }
+        let further = further_target(&frames[0], &config);
+        println!("each further target of {preset} holds {further} bytes");
+        if further > if preset == "default" { 600_000 } else { 500_000 } {
+            faults.push(format!("a further target of {preset} holds {further} bytes"));
+        }
 
         let (lost, updating) = counted(|| {
             let run = frames.iter().cycle().skip(2).take(UPDATES);
@@ -63,6 +68,14 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
         }
     }
     assert!(faults.is_empty(), "{faults:?}");
+}
+
+/// The bytes that a `MultiTracker` holds for each target.
+fn further_target(frame: &Frame, config: &Config) -> usize {
+    const TARGETS: usize = 8;
+    let mut multi = MultiTracker::new(config).unwrap();
+    let (_, stats) = counted(|| [(); TARGETS].map(|()| multi.add(frame, START).unwrap()));
+    (stats.bytes_allocated - stats.bytes_deallocated) / TARGETS
 }
 
 fn counted<T>(work: impl FnOnce() -> T) -> (T, Stats) {

@@ -49,7 +49,7 @@ fn a_clip_played_to_and_fro_ends_in_the_first_box() {
             "{}, random turns {is_random}: median IoU {median:.3}, under 0.5: {astray:.2?}",
             config.preset_name()
         );
-        median >= 0.85 && astray.len() <= 11
+        median >= 0.85 && astray.len() <= 8
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 4]);
 }
@@ -107,7 +107,7 @@ fn a_cut_to_another_clip_is_lost_and_the_target_is_found_afterwards() {
             config.preset_name(),
             fates.len()
         );
-        lost >= 0.95 && found >= 0.78
+        lost >= 0.95 && found >= 0.84
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
 }
@@ -134,7 +134,7 @@ fn a_target_that_is_painted_out_is_seldom_tracked_elsewhere() {
         let wrong = targets.iter().zip(&counts).filter(|(_, counts)| counts[column] > 0);
         let wrong = Vec::from_iter(wrong.map(|(target, counts)| (target.name(), counts[column])));
         println!("{}: tracking without a target in {wrong:?}", config.preset_name());
-        wrong.len() <= 17
+        wrong.len() <= 13
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
 }

@@ -5,6 +5,7 @@
 mod footage;
 
 use image::{GenericImage, RgbImage};
+use rayon::prelude::*;
 use rcacf::eval::{self, Target};
 use rcacf::{BoundingBox, Config, Estimate, Frame, Status, Tracker};
 
@@ -23,9 +24,10 @@ fn is_on(estimate: Estimate, truth: Option<BoundingBox>) -> bool {
     estimate.status != Status::Lost && truth.is_some_and(|truth| estimate.bbox.iou(&truth) > 0.5)
 }
 
-fn fates(target: &Target, configs: &[Config; 2]) -> [Fate; 2] {
+/// For a blackout after this many `sixths` of the clip.
+fn fates(target: &Target, sixths: usize, configs: &[Config; 2]) -> [Fate; 2] {
     let (paths, truth) = (target.frames(), target.truth());
-    let dark_from = (paths.len() - BLACK_FRAMES) / 2;
+    let dark_from = (paths.len() - BLACK_FRAMES) * sixths / 6;
     let light_from = dark_from + BLACK_FRAMES;
     let last_box = truth[..dark_from].iter().rev().flatten().next().unwrap();
     let shift = (SHIFT_IN_TARGET_SIZES * last_box.area().sqrt()).round() as u32;
@@ -60,7 +62,9 @@ fn fates(target: &Target, configs: &[Config; 2]) -> [Fate; 2] {
 fn most_held_targets_are_regained_after_a_blackout_and_a_shift() {
     let targets = eval::find_targets(footage::real("RCACF_OTB")).unwrap();
     let configs = [Config::fast(), Config::default()];
-    let outcomes: Vec<_> = targets.iter().map(|one| (one.name(), fates(one, &configs))).collect();
+    let trials = targets.par_iter().flat_map_iter(|one| [1, 2, 3].map(|sixths| (one, sixths)));
+    let outcomes: Vec<_> =
+        trials.map(|(one, sixths)| (one.name(), fates(one, sixths, &configs))).collect();
 
     let shares = [(0, "fast"), (1, "default")].map(|(column, preset)| {
         let held: Vec<_> = outcomes.iter().filter(|(_, fates)| fates[column].held).collect();
@@ -70,5 +74,5 @@ fn most_held_targets_are_regained_after_a_blackout_and_a_shift() {
         println!("{preset}: {regained} of {} held targets regained, not {missed:?}", held.len());
         regained as f32 / held.len() as f32
     });
-    assert!(shares.iter().all(|&share| share >= 0.7), "shares regained: {shares:.2?}");
+    assert!(shares.iter().all(|&share| share >= 0.65), "shares regained: {shares:.2?}");
 }

@@ -1,6 +1,6 @@
-use crate::features::{Sketch, SketchMatch, TargetPatch};
+use crate::features::{Signature, Sketch, SketchMatch, TargetPatch};
 use crate::parameters::parameters;
-use crate::simd::*;
+use crate::simd::DENORMAL_GUARD;
 
 const VIEWS: usize = 8;
 
@@ -34,7 +34,7 @@ pub(crate) struct Gallery {
 
 #[derive(Clone)]
 pub(crate) struct View {
-    pub signature: Buffer,
+    pub signature: Signature,
     /// The samples since this view was last the nearest.
     pub idle_for: u32,
 }
@@ -63,7 +63,8 @@ impl Gallery {
     }
 
     pub fn compare(&self, patch: &TargetPatch) -> Recognition {
-        let similarities = self.views.each_ref().map(|view| dot(&view.signature, &patch.signature));
+        let similarities =
+            self.views.each_ref().map(|view| view.signature.similarity(&patch.signature));
         // Ties go to the later view, so that one which may change is preferred to the first.
         let view =
             (0..VIEWS).max_by(|&a, &b| similarities[a].total_cmp(&similarities[b])).unwrap_or(0);
@@ -89,8 +90,7 @@ impl Gallery {
         let nearest = &mut self.views[known.view];
         nearest.idle_for = 0;
         if known.view > 0 {
-            blend(&mut nearest.signature, &patch.signature, params.rate);
-            normalize(&mut nearest.signature);
+            nearest.signature.blend(&patch.signature, params.rate);
         }
         if (params.novel.0..params.novel.1).contains(&known.similarity)
             && self.settled_for >= params.pause
@@ -102,7 +102,7 @@ impl Gallery {
     /// Replaces the view that has been of no use for longest.
     pub fn add(&mut self, patch: &TargetPatch) {
         if let Some(view) = self.views[1..].iter_mut().max_by_key(|view| view.idle_for) {
-            view.signature.copy_from_slice(&patch.signature);
+            view.signature.copy_from(&patch.signature);
             (view.idle_for, self.settled_for) = (0, 0);
         }
     }

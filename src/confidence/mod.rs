@@ -77,6 +77,11 @@ impl ConfidenceEstimator {
         self.lost_for >= self.params.gone_after
     }
 
+    /// Whether the target has long looked unlike its first view.
+    pub fn has_changed(&self) -> bool {
+        self.baseline.usual[model::FIRST_SIMILARITY] < self.params.changed
+    }
+
     /// Whether the filter, the shape and the colours together make a place worth the box head's time.
     pub fn is_promising(&self, readings: &Readings, known: &Recognition) -> bool {
         let (evidence, (peak_weight, least)) =
@@ -122,8 +127,9 @@ impl ConfidenceEstimator {
         ramp(verdict.chance, self.params.learning)
     }
 
-    /// Goes on from the verdict on the tracked box. Its `patch` is learned if it is sure.
-    pub fn learn(&mut self, verdict: &Verdict, patch: Option<&TargetPatch>) {
+    /// Goes on from the verdict on the tracked box. Its `patch` is learned if it is sure, and counts
+    /// for this many `frames` in the baselines.
+    pub fn learn(&mut self, verdict: &Verdict, patch: Option<&TargetPatch>, frames: f32) {
         (self.confidence, self.trail) = (verdict.confidence, verdict.trail);
         self.lost_for =
             if verdict.status() == Status::Lost { self.lost_for.saturating_add(1) } else { 0 };
@@ -132,7 +138,8 @@ impl ConfidenceEstimator {
             && verdict.readings.visibility > self.params.wholly_visible;
         let (pace, Self { params, baseline, gallery, .. }) = (self.pace(verdict), self);
         baseline.frames = baseline.frames.saturating_add(1);
-        let rate = |least: f32| pace * least.max(1.0 / baseline.frames as f32);
+        let rate =
+            |least: f32| (pace * (frames * least).max(1.0 / baseline.frames as f32)).min(1.0);
         let toward = |mean: f32, seen: f32, most: f32| {
             mean + (seen.clamp(0.0, most) - mean) * rate(params.baseline_rate)
         };
@@ -156,6 +163,11 @@ impl ConfidenceEstimator {
         self.baseline.lately = self.baseline.lately.inf(&self.baseline.usual);
         (self.confidence, self.trail, self.lost_for) =
             (1.0, Trail::clear(self.trail.head.is_some()), 0);
+    }
+
+    /// For a target that has this `similarity` with its first view again.
+    pub fn return_to_first(&mut self, similarity: f32) {
+        (self.confidence, self.gallery.sketch) = (similarity, self.gallery.first_sketch);
     }
 
     /// Forgets what spoke for or against the box, which has been moved on another's word.

@@ -9,8 +9,9 @@ use super::{Baseline, Readings, Recognition, Trail};
 /// What one frame says for a box. More of any is better, which the fit is held to.
 pub(crate) type Cues = SVector<f32, CUES>;
 pub(crate) const CUES: usize = 15;
-/// The place of the similarity among them.
+/// The places among them of the similarity, and of that with the first view.
 pub(super) const SIMILARITY: usize = 1;
+pub(super) const FIRST_SIMILARITY: usize = 2;
 /// The cues, their recent means, their sudden drops, their usual values, and the circumstances.
 pub(crate) type Inputs = SVector<f32, INPUTS>;
 const INPUTS: usize = 4 * CUES + 7;

@@ -16,7 +16,7 @@ parameters! {
         /// The confidence is at most 1 less this many times a sudden drop in similarity.
         hiding: f32 = 0.9,
         /// From this drop on, each unit of it also costs these log-odds.
-        shock: (f32, f32) = (0.35, 8.0),
+        shock: (f32, f32) = (0.35, 10.0),
         /// The gallery learns only while the drop is less than this, or it would learn an occluder.
         clear: f32 = 0.2,
         /// The distance in grey from the first view at which the light has changed, and colours say little.
@@ -29,10 +29,12 @@ parameters! {
         /// A new filter fits its own patch too well: later frames reach about this share of its peak.
         first_peak_share: f32 = 0.6,
         first_similarity: f32 = 0.6,
+        /// The usual similarity with the first view under which the target has changed.
+        changed: f32 = 0.5,
         /// The confidence under which the box head is asked more often.
         doubtful: f32 = 0.4,
         /// What the relative peak adds to recognition, and the sum from which a place is promising.
-        promise: (f32, f32) = (0.5, 0.6),
+        promise: (f32, f32) = (0.5, 0.65),
         /// A box is learned from not at all up to the first confidence, and in full from the second.
         learning: (f32, f32) = (0.0, 0.36),
         /// After this many lost frames, the target has to be proved before it counts as found.
@@ -44,6 +46,7 @@ parameters! {
         /// The similarity that shows a find to be no look-alike: at least, and over the look-alikes' own.
         /// It falls by the last in each frame, since the target goes on changing.
         telling: [f32; 3] = [0.72, 0.2, 0.0005],
+        /// With this much, nothing is ever taken for a look-alike.
         most_telling: f32 = 0.8,
         /// The most confidence in a find until then.
         untold: f32 = 0.45,

@@ -31,7 +31,7 @@ fn after(runs: &[(bool, usize)]) -> [ConfidenceEstimator; 2] {
                 (if is_shown { CLEAR } else { NOTHING }, &patches[usize::from(is_shown)]);
             let readings = Readings { head: readings.head.filter(|_| has_head), ..readings };
             let verdict = stage.judge(Subject::Tracked, readings, stage.gallery.compare(patch));
-            stage.learn(&verdict, (verdict.status() != Status::Lost).then_some(patch));
+            stage.learn(&verdict, (verdict.status() != Status::Lost).then_some(patch), 1.0);
         }
         stage
     })

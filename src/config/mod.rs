@@ -11,7 +11,7 @@ use crate::background::BackgroundSelector;
 use crate::features::FeatureExtractor;
 use crate::restoration::Restoration;
 use crate::simd::LANES;
-use crate::{Result, color, confidence, dcf, motion, redetect, refine};
+use crate::{Result, color, confidence, dcf, motion, redetect, refine, shortcut};
 
 /// The strategies and numbers of a [`Tracker`](crate::Tracker). Start from a preset:
 ///
@@ -44,6 +44,7 @@ pub struct Config {
     pub(crate) refine: refine::Params,
     pub(crate) confidence: confidence::Params,
     pub(crate) redetect: redetect::Params,
+    pub(crate) shortcut: shortcut::Params,
 }
 
 impl Config {
@@ -103,6 +104,7 @@ impl Config {
 
     pub(crate) fn check(&self) -> Result<()> {
         self.dcf.check()?;
+        self.shortcut.check()?;
         self.color.check()?;
         self.motion.check()
     }

@@ -23,6 +23,7 @@ impl Default for Config {
             refine: Default::default(),
             confidence: Default::default(),
             redetect: Default::default(),
+            shortcut: Default::default(),
         }
     }
 }
@@ -49,7 +50,7 @@ impl Config {
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
         config.refine.gradients = Hog::light();
         let outline = &mut config.refine.outline;
-        (outline.period, outline.doubtful_period, outline.rigid_period) = (3.0, 3.0, 14.0);
+        (outline.period, outline.doubtful_period, outline.rigid_period) = (3.0, 3.0, 10.0);
         (config.redetect.sweeps, config.redetect.survey_period) = (1, 12);
         config.with_features(Stack::new(Hog::light(), Color::with_cell_size(2)))
     }
@@ -78,6 +79,7 @@ impl Config {
         config.confidence.learning = (0.0, 0.25);
         config
             .with_features(Intensity::default())
+            .with_filter_period(1)
             .with_color_weight(0.0)
             .with_momentum(0.0)
             .with_camera_motion(false)

@@ -68,8 +68,11 @@ settings! {
     /// Sets the share of the filter's model that each frame replaces, from 0 to 1.
     with_learning_rate, learning_rate: f32 = dcf.learning_rate;
     /// Sets the share of the model that is replaced before the background is selected and the filter is
-    /// solved again, from 0, which is in every frame, to 1.
+    /// solved again, from 0, which is at each of its looks, to 1.
     with_solve_after, solve_after: f32 = dcf.solve_after;
+    /// Sets the most frames from one look of the filter to the next, from 1 to 16. In between, a target
+    /// that is sure and moves as predicted is followed by its alignment alone, and its confidence stands.
+    with_filter_period, filter_period: u32 = shortcut.period;
     /// Sets a, the weight of the first frame's patch against drift, from 0 to 100.
     with_anchor_weight, anchor_weight: f32 = dcf.anchor_weight;
     /// Sets λ, how strongly the selected background is suppressed, from 0 to 10,000.

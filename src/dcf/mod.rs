@@ -323,7 +323,7 @@ impl Dcf {
         self.staleness = (self.staleness + replaced).min(1.0);
     }
 
-    /// Takes other strategies, which the next frame is solved with.
+    /// Takes other strategies, which the next look is solved with.
     pub fn swap(&mut self, strategies: Strategies) {
         (self.strategies, self.staleness) = (strategies, 1.0);
     }

@@ -55,16 +55,16 @@ impl SearchRegion {
 
     /// The part of the frame that it covers.
     pub fn bounds(&self) -> RotatedBox {
-        self.grid.region(&self.middle)
+        self.grid.region(&self.middle.roughly())
     }
 
     /// The target, if it is `offset` cells from the middle.
     pub fn target_at(&self, offset: Vector2<f32>) -> RotatedBox {
-        self.grid.moved(&self.middle, offset)
+        self.middle.moved_to(self.grid.moved(&self.middle.roughly(), offset).center)
     }
 
     /// The cells from the middle to `point`.
     pub fn offset_of(&self, point: Point2<f32>) -> Vector2<f32> {
-        self.grid.offset(&self.middle, point)
+        self.grid.offset(&self.middle.roughly(), point)
     }
 }

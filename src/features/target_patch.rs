@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nalgebra::Vector2;
 
-use super::{Color, FeatureExtractor, FeatureMap, Hog, Sketch, Stack};
+use super::{Color, FeatureExtractor, FeatureMap, Hog, Signature, Sketch, Stack};
 use crate::fft::WindowFunction;
 use crate::sampling::Effort;
 use crate::simd::*;
@@ -17,8 +17,9 @@ pub(crate) struct TargetPatch {
     features: FeatureMap,
     /// Each channel without its mean over the target.
     pub values: Buffer,
-    /// The values on the target alone, of length 1, so that a dot product is a correlation.
-    pub signature: Buffer,
+    /// The same, weighed by the core.
+    weighed: Buffer,
+    pub signature: Signature,
     pub sketch: Sketch,
     /// The weight of each cell in the signature.
     core: WindowFunction,
@@ -38,8 +39,9 @@ impl TargetPatch {
         let features = FeatureMap::new(Arc::new(extractor), Self::SIDE)?;
         let values = Buffer::zeros(features.channel_count() * Self::CELLS);
         Ok(Self {
+            signature: Signature::blank(features.channel_count()),
             features,
-            signature: values.clone(),
+            weighed: values.clone(),
             values,
             sketch: Sketch::BLANK,
             core: Self::window(Self::CORE),
@@ -63,18 +65,18 @@ impl TargetPatch {
         let outputs = self
             .values
             .chunks_exact_mut(Self::CELLS)
-            .zip(self.signature.chunks_exact_mut(Self::CELLS));
-        for ((grid, (_, gain)), (values, signature)) in self.features.channels().zip(outputs) {
+            .zip(self.weighed.chunks_exact_mut(Self::CELLS));
+        for ((grid, (_, gain)), (values, weighed)) in self.features.channels().zip(outputs) {
             let mean = dot(grid, core) * per_area;
             vectorized!(simd => {
                 for at in (0..Self::CELLS).step_by(LANES) {
                     let value = (load(simd, grid, at) - mean) * gain;
                     store(value, values, at);
-                    store(value * load(simd, core, at), signature, at);
+                    store(value * load(simd, core, at), weighed, at);
                 }
             })
         }
-        normalize(&mut self.signature);
+        self.signature.set(&self.weighed);
         self.sketch = Sketch::of(self.features.channels().map(|(grid, _)| grid));
         Ok(self)
     }

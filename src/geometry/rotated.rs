@@ -82,6 +82,17 @@ impl RotatedBox {
         bbox.intersection_area(&frame) / bbox.size().inf(&frame.size()).product()
     }
 
+    /// Upright, if its angle is too slight for the filter, a sweep or the box head to notice.
+    pub(crate) fn roughly(&self) -> Self {
+        const SLIGHT: f32 = 0.1;
+        self.upright_within(SLIGHT)
+    }
+
+    /// With no angle if it has less than this. An upright box is sampled in half the time.
+    pub(crate) fn upright_within(&self, radians: f32) -> Self {
+        Self { angle: if self.angle.abs() < radians { 0.0 } else { self.angle }, ..*self }
+    }
+
     pub(crate) fn moved_to(self, center: Point2<f32>) -> Self {
         Self { center, ..self }
     }

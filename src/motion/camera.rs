@@ -99,11 +99,10 @@ impl Camera {
         cross.multiply(peak.blocks());
         fft.inverse(cross.blocks_mut(), correlation);
         let (index, height) = Some(highest(correlation)).filter(|top| top.1 >= LEAST_PEAK)?;
-        // The top of a parabola through the peak and its two neighbours.
         let between = |step: usize| {
             let (before, after) =
                 (correlation.get(index.checked_sub(step)?)?, correlation.get(index + step)?);
-            Some((after - before) / (2.0 * (2.0 * height - before - after) + f32::EPSILON))
+            Some(vertex([*before, height, *after]))
         };
         let cells = Vector2::new(
             (index % SIDE) as f32 + between(1)?,

@@ -221,6 +221,11 @@ impl Motion {
         }
     }
 
+    /// For a lost target that was not looked for.
+    pub fn coasted(&self, camera: Vector2<f32>, frame: BoundingBox) -> Self {
+        self.guessed_at((self.target.center, 0.0), camera, frame)
+    }
+
     /// In the pixels of a changed camera, whose frames have these bounds.
     pub fn mapped(&self, map: &Affine, frame: BoundingBox) -> Self {
         let target = self.within_limits(&self.target.mapped(map), frame);

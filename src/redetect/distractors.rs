@@ -2,10 +2,9 @@
 
 use nalgebra::Point2;
 
-use crate::features::TargetPatch;
+use crate::features::{Signature, TargetPatch};
 use crate::geometry::Affine;
 use crate::parameters::parameters;
-use crate::simd::{Buffer, dot};
 use crate::{BoundingBox, RotatedBox};
 
 const SLOTS: usize = 4;
@@ -30,14 +29,14 @@ pub(crate) struct Distractors(pub [Distractor; SLOTS]);
 #[derive(Clone)]
 pub(crate) struct Distractor {
     pub center: Point2<f32>,
-    pub signature: Buffer,
+    pub signature: Signature,
     /// Its similarity with the target as a share of the target's own, or 0 for an empty slot.
     pub likeness: f32,
 }
 
 impl Distractors {
     pub fn none(patch: &TargetPatch) -> Self {
-        let signature = Buffer::zeros(patch.signature.len());
+        let signature = Signature::blank(patch.values.len() / TargetPatch::CELLS);
         Self(std::array::from_fn(|_| Distractor {
             center: Point2::origin(),
             signature: signature.clone(),
@@ -63,7 +62,7 @@ impl Distractors {
         similarity: f32,
     ) -> f32 {
         let toll = |distractor: &Distractor| {
-            let lead = dot(&distractor.signature, &patch.signature) - similarity;
+            let lead = distractor.signature.similarity(&patch.signature) - similarity;
             let is_there = distractor.is_at(params, place) && lead > -params.margin;
             params.tolls[0] * (lead - params.margin).max(0.0)
                 + params.tolls[1] * f32::from(is_there)
@@ -91,7 +90,7 @@ impl Distractors {
         let worth = |slot: &Distractor| if slot.is_at(params, place) { 0.0 } else { slot.likeness };
         let least = self.0.iter_mut().min_by(|a, b| worth(a).total_cmp(&worth(b)));
         if let Some(slot) = least.filter(|slot| worth(slot) < likeness) {
-            slot.signature.copy_from_slice(&patch.signature);
+            slot.signature.copy_from(&patch.signature);
             (slot.center, slot.likeness) = (place.center, likeness.min(1.0));
         }
     }

@@ -9,6 +9,7 @@ use nalgebra::{Point2, Vector2};
 pub(crate) use sweep::Sweep;
 
 use crate::features::{Sketch, TargetPatch};
+use crate::geometry::Affine;
 use crate::parameters::parameters;
 use crate::{BoundingBox, Frame, RotatedBox};
 use distractors::Distractors;
@@ -30,14 +31,15 @@ parameters! {
         /// The distance between the filter's tiles, in search regions. The overlap keeps a target whole
         /// in one.
         tile_step: f32 = 0.65,
-        /// After this many frames, the filter has a tile only in every second one.
+        /// For this many frames, the filter looks both at a tile and at the box's own place. Then they take
+        /// turns.
         eager_turns: u32 = 10,
         /// The wide tiles that are swept in a frame at the last size. One more is at another size.
         sweeps: u32 = 2,
         /// A target is not sought at a side of fewer pixels than this.
         least_side: f32 = 8.0,
-        /// The correlation with the sketch from which the filter looks at a place.
-        promising_sweep: f32 = 0.4,
+        /// The correlation with a sketch from which a place is looked at more closely.
+        promising_sweep: f32 = 0.45,
         /// The share of its usual peak from which the filter has a place verified.
         promising_peak: f32 = 0.25,
         /// The log-odds that a find at another size loses, for each unit of the logarithm.
@@ -73,10 +75,12 @@ pub(crate) struct Redetector {
     /// The box that a jump left, and the frames for which the jump may still be undone.
     pub probation: Option<(RotatedBox, u32)>,
     pub distractors: Distractors,
+    /// The box of the first view.
+    pub first: RotatedBox,
 }
 
 impl Redetector {
-    pub fn new(params: Params, patch: &TargetPatch) -> Self {
+    pub fn new(params: Params, first: RotatedBox, patch: &TargetPatch) -> Self {
         Self {
             params,
             is_searching: false,
@@ -84,6 +88,7 @@ impl Redetector {
             survey_turn: 0,
             probation: None,
             distractors: Distractors::none(patch),
+            first,
         }
     }
 
@@ -95,20 +100,28 @@ impl Redetector {
         size: Vector2<f32>,
         frame: BoundingBox,
     ) -> Option<RotatedBox> {
-        let late = self.turn.saturating_sub(self.params.eager_turns);
+        let late = self.late_turns();
         let (turn, step) = (self.turn - late / 2, size * self.params.tile_step);
         late.is_multiple_of(2)
             .then(|| home.moved_to(tiles::mostly_near(turn, home.center, step, frame)))
     }
 
-    /// The promising places of this frame's sweeps: at the size of `home`, and at one other size.
+    pub fn has_late_tile(&self) -> bool {
+        self.late_turns() > 0 && self.late_turns().is_multiple_of(2)
+    }
+
+    fn late_turns(&self) -> u32 {
+        self.turn.saturating_sub(self.params.eager_turns)
+    }
+
+    /// The two most promising places of this frame's sweeps, which are at the size of `home` and at one other.
     pub fn sweep(
         &self,
         frame: &Frame,
         (home, sketch): (&RotatedBox, &Sketch),
         is_taken: impl Fn(&RotatedBox) -> bool,
         sweep: &mut Sweep,
-    ) -> [Option<RotatedBox>; MOST_SWEEPS as usize] {
+    ) -> [Option<RotatedBox>; 2] {
         let Params { sweeps, least_side, promising_sweep, .. } = self.params;
         // The scale and the rank of a tile.
         let plan = |index: u32| match self.turn.checked_sub(FIRST_TURNS) {
@@ -119,14 +132,31 @@ impl Redetector {
             )),
             Some(turn) => (index == sweeps).then(|| other_size(turn)),
         };
-        std::array::from_fn(|index| {
+        let mut places: [_; MOST_SWEEPS as usize] = std::array::from_fn(|index| {
             let (scale, rank) = plan(index as u32)?;
             let target = Some(home.scaled(Vector2::repeat(scale)))
                 .filter(|target| target.side() >= least_side.min(home.side()))?;
-            let (place, score) =
-                sweep.best(frame, &wide_tile(&target, rank, frame), sketch, &is_taken)?;
-            (score > promising_sweep).then_some(place)
-        })
+            let best = sweep.best(frame, &wide_tile(&target, rank, frame), sketch, &is_taken);
+            best.filter(|&(_, score)| score > promising_sweep)
+        });
+        let score = |place: &Option<(RotatedBox, f32)>| place.map_or(0.0, |place| place.1);
+        places.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
+        [places[0], places[1]].map(|place| Some(place?.0))
+    }
+
+    /// A place that is like the first `sketch`, at the first size. Every second `turn` is for the tile
+    /// in which the target began, where a camera that follows it keeps it.
+    pub fn sweep_for_first(
+        &self,
+        frame: &Frame,
+        (sketch, turn): (&Sketch, u64),
+        is_taken: impl Fn(&RotatedBox) -> bool,
+        sweep: &mut Sweep,
+    ) -> Option<RotatedBox> {
+        let rank = if turn.is_multiple_of(2) { 0 } else { (turn / 2) as u32 };
+        let tile = wide_tile(&self.first.touching(frame.bounds()), rank, frame);
+        let (place, score) = sweep.best(frame, &tile, sketch, is_taken)?;
+        (score > self.params.promising_sweep).then_some(place)
     }
 
     /// Whether a rival peak is so strong and near that it may be a twin about to cross. A target
@@ -160,6 +190,13 @@ impl Redetector {
         sweep
             .best(frame, &tile, sketch, |place| target.offset_of(place.center).amax() < 1.0)
             .map(|place| place.0)
+    }
+
+    /// In the pixels of a changed camera, whose frames have these bounds.
+    pub fn map(&mut self, map: &Affine, frame: BoundingBox) {
+        self.probation = None;
+        self.first = self.first.mapped(map).within_limits().touching(frame);
+        self.distractors.map(map, frame);
     }
 
     pub fn stop(&mut self) {

@@ -49,7 +49,7 @@ impl Sweep {
     ) -> Option<(RotatedBox, f32)> {
         /// The peaks that are tried in turn.
         const TRIES: usize = 4;
-        let tile = middle.scaled(Vector2::repeat(SIDE as f32 / Sketch::TARGET_CELLS));
+        let tile = middle.roughly().scaled(Vector2::repeat(SIDE as f32 / Sketch::TARGET_CELLS));
         self.pixels.sample(frame, &tile, Effort::ROUGH);
         Color::with_cell_size(CELL_SIZE).extract(
             &self.pixels,
@@ -61,13 +61,18 @@ impl Sweep {
         let mut peaks = (0..TRIES).map_while(|_| {
             let (index, score) = Some(highest(&self.scores)).filter(|peak| peak.1 > 0.0)?;
             let (column, row) = (index % SIDE, index / SIDE);
+            let between = |at: usize, step: usize| match (1..PLACES - 1).contains(&at) {
+                true => vertex([self.scores[index - step], score, self.scores[index + step]]),
+                false => 0.0,
+            };
+            let place =
+                Vector2::new(column as f32 + between(column, 1), row as f32 + between(row, SIDE));
             let around = |at: usize| {
                 at.saturating_sub(Sketch::SIDE / 2)..PLACES.min(at + Sketch::SIDE / 2 + 1)
             };
             around(row).for_each(|row| self.scores[row * SIDE..][around(column)].fill(0.0));
-            let cells =
-                Vector2::new(column, row).cast::<f32>().add_scalar((1.0 - PLACES as f32) / 2.0);
-            Some((middle.moved_to(middle.point_at(cells / Sketch::TARGET_CELLS)), score))
+            let cells = place.add_scalar((1.0 - PLACES as f32) / 2.0);
+            Some((middle.moved_to(tile.point_at(cells / SIDE as f32)), score))
         });
         peaks.find(|(place, _)| place.visibility(frame.bounds()) > 0.5 && !is_taken(place))
     }

@@ -40,9 +40,9 @@ impl Alignment {
         }
     }
 
-    /// The greatest of the changes in size and angle.
-    pub fn reach(&self) -> f32 {
-        self.motions.fixed_rows::<3>(2).amax()
+    /// The greater of the changes in scale and aspect.
+    pub fn resizing(&self) -> f32 {
+        self.motions.fixed_rows::<2>(2).amax()
     }
 
     /// What to multiply the [`slope`] of a row by, to undo the motions.

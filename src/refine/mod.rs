@@ -157,6 +157,7 @@ impl Refiner {
         let mut step = |target: &RotatedBox| {
             Ok(self.template.align(&self.params, patch.sample(frame, target)?, target))
         };
+        target = self.settled(&target);
         let mut alignment = step(&target)?;
         if follows_angle && alignment.misfit > tolerated {
             let (mut least, first) = (alignment.misfit - jolt / 2.0, target);
@@ -168,12 +169,45 @@ impl Refiner {
             alignment = step(&target)?;
         }
         for _ in 1..most_steps {
-            if alignment.reach() > long_step {
-                target = alignment.apply(&target, 1.0);
+            let next = self.settled(&alignment.apply(&target, 1.0));
+            if alignment.resizing().max((next.angle - target.angle).abs()) > long_step {
+                target = next;
                 alignment = step(&target)?;
             }
         }
         Ok(Aligned { patch, target, alignment })
+    }
+
+    /// The box after one step from `target`.
+    pub fn align_once(
+        &self,
+        frame: &Frame,
+        target: &RotatedBox,
+        patch: &mut TargetPatch,
+    ) -> Result<(RotatedBox, Alignment)> {
+        let target = self.settled(target);
+        let alignment = self.template.align(&self.params, patch.sample(frame, &target)?, &target);
+        Ok((self.righted(alignment.apply(&target, 1.0)), alignment))
+    }
+
+    /// Steps from a rough `target` to the first view, unless it is nothing like that.
+    pub fn align_to_first<'s>(
+        &self,
+        frame: &Frame,
+        mut target: RotatedBox,
+        patch: &'s mut TargetPatch,
+    ) -> Result<Option<Aligned<'s>>> {
+        for step in 1.. {
+            let alignment =
+                self.template.align_to_first(&self.params, patch.sample(frame, &target)?, &target);
+            if alignment.misfit > self.params.hopeless {
+                break;
+            } else if step > self.params.most_steps {
+                return Ok(Some(Aligned { patch, target, alignment }));
+            }
+            target = self.settled(&alignment.apply(&target, 1.0));
+        }
+        Ok(None)
     }
 
     /// Whether the head is to be asked, `age` frames after its last answer.
@@ -197,6 +231,7 @@ impl Refiner {
         crop: Option<&'s mut Crop>,
     ) -> Option<Answer<'s>> {
         let (head, crop) = self.head.as_ref().filter(|head| head.is_anchored).zip(crop)?;
+        let target = &target.roughly();
         let prediction =
             head.predict(crop.sample(frame, target), target, self.params.outline.habit);
         Some(Answer { prediction, crop, in_frame: head::in_frame(target, frame) })
@@ -209,10 +244,9 @@ impl Refiner {
         answer: Option<Answer<'s>>,
         (confidence, first_similarity): (f32, f32),
     ) -> Refinement<'s> {
-        let Params { sure, upright_rate, upright_limit, outline: params, .. } = &self.params;
-        let mut target =
-            aligned.alignment.apply(&aligned.target, (confidence / sure).min(1.0).powi(2));
-        target.angle -= (target.angle * upright_rate).clamp(-upright_limit, *upright_limit);
+        let Params { sure, outline: params, .. } = &self.params;
+        let share = (confidence / sure).min(1.0).powi(2);
+        let target = self.righted(aligned.alignment.apply(&aligned.target, share));
         let fusion = match answer {
             Some(Answer { prediction, in_frame, .. }) => self.outline.fuse(
                 params,
@@ -223,6 +257,19 @@ impl Refiner {
             None => Fusion { outline: self.outline, ..Fusion::default() },
         };
         Refinement { target: fusion.handed.around(&target), aligned, answer, fusion }
+    }
+
+    /// Upright, unless its angle is more than the alignment's noise.
+    fn settled(&self, target: &RotatedBox) -> RotatedBox {
+        let Params { least_angles: (rigid, changing), loose, .. } = self.params;
+        target.upright_within(rigid + (changing - rigid) * ramp(self.usual_misfit, loose))
+    }
+
+    /// With a little of its angle forgotten.
+    fn righted(&self, target: RotatedBox) -> RotatedBox {
+        let Params { upright_rate, upright_limit: limit, .. } = self.params;
+        let angle = target.angle - (target.angle * upright_rate).clamp(-limit, limit);
+        RotatedBox { angle, ..target }
     }
 
     /// The filter is off the middle of a rigid target that has turned, and the head is not.
@@ -269,6 +316,10 @@ impl Refiner {
         {
             head.learn(answer.crop);
         }
+    }
+
+    pub fn forget_recent_view(&mut self) {
+        self.head.iter_mut().for_each(BoxHead::forget_recent);
     }
 
     /// Takes `patch` as the truth about the target's size and place.

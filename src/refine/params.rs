@@ -36,6 +36,13 @@ parameters! {
         contrast_limit: f32 = 20.0,
         /// The confidence under which the size and the angle change less.
         sure: f32 = 0.4,
+        /// An angle under the first is taken for none, for a rigid target, and one under the second for a
+        /// target that changes. Its parts' motion looks like a turn.
+        least_angles: (f32, f32) = (0.015, 0.08),
+        /// The usual misfits of those two.
+        loose: (f32, f32) = (0.35, 0.6),
+        /// A step towards the first view with more misfit than this is not followed by another.
+        hopeless: f32 = 0.85,
         /// The share of the angle that is forgotten in a frame. Its errors would add up, and most
         /// things return to how they stood.
         upright_rate: f32 = 0.1,

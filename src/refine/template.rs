@@ -41,8 +41,7 @@ impl Template {
 
     /// How the target in a patch of `target` has moved.
     pub fn align(&self, params: &Params, patch: &TargetPatch, target: &RotatedBox) -> Alignment {
-        let (aspect, focus, variances) =
-            (target.size.x / target.size.y, self.focus.weights(), &self.residual_variance[..]);
+        let (focus, variances) = (self.focus.weights(), &self.residual_variance[..]);
         let tolerated =
             params.tolerated_variance * dot(variances, focus) / sum(focus) + params.least_variance;
         let mut weights = [0.0; CELLS];
@@ -51,9 +50,19 @@ impl Template {
                 *weight = focus * tolerated / (tolerated + variance);
             }
         });
-        let gather = |template: &[f32], weights: &[f32]| vectorized!(simd => NormalEquations::gather(simd, template, &patch.values, weights, aspect));
+        let gather = |template, weights| gather(template, patch, weights, target);
         let first = params.follows_size.then(|| gather(&self.first, focus));
         gather(&self.values, &weights).solve(first.as_ref(), params)
+    }
+
+    /// The same by the first view alone.
+    pub fn align_to_first(
+        &self,
+        params: &Params,
+        patch: &TargetPatch,
+        target: &RotatedBox,
+    ) -> Alignment {
+        gather(&self.first, patch, self.focus.weights(), target).solve(None, params)
     }
 
     /// Blends in a target patch, moved back by its alignment so that the template itself stays put.
@@ -82,4 +91,14 @@ impl Template {
             }
         })
     }
+}
+
+fn gather(
+    template: &[f32],
+    patch: &TargetPatch,
+    weights: &[f32],
+    target: &RotatedBox,
+) -> NormalEquations {
+    let aspect = target.size.x / target.size.y;
+    vectorized!(simd => NormalEquations::gather(simd, template, &patch.values, weights, aspect))
 }

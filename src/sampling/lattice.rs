@@ -14,7 +14,7 @@ const SMALL_PATCH: usize = 64;
 pub(crate) struct Effort {
     /// Whether each pixel of a small patch is the mean of two samples, where they are sparse.
     doubles: bool,
-    /// From this many pixels between points, the nearest pixel is taken as it is.
+    /// From this many pixels between points, an upright region takes the nearest pixel as it is.
     nearest_from: f32,
 }
 
@@ -46,6 +46,7 @@ pub(super) struct Lattice {
     pub last: Point2<f32>,
     /// Where each pixel is sampled, in steps from its centre.
     pub points: &'static [[f32; 2]],
+    /// A turned region always is.
     pub is_interpolated: bool,
 }
 
@@ -61,6 +62,15 @@ impl Lattice {
         let points: &[_] = if is_sparse { &[[-0.25, -0.25], [0.25, 0.25]] } else { &[[0.0, 0.0]] };
         let is_interpolated = step.min() < effort.nearest_from;
         Self { side, origin, column_step, row_step, last, points, is_interpolated }
+    }
+
+    pub fn is_upright(&self) -> bool {
+        self.column_step.y == 0.0 && self.column_step.x > 0.0
+    }
+
+    /// From which a point's pixel is found by rounding down: the one to its left, or else the nearest.
+    pub fn rounding_origin(&self) -> Point2<f32> {
+        self.origin.map(|at| if self.is_interpolated { at } else { at + 0.5 })
     }
 
     pub fn shifted(self, [columns, rows]: [f32; 2]) -> Self {

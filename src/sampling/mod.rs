@@ -2,9 +2,11 @@
 
 mod blank;
 mod lattice;
+mod source;
 mod taps;
 #[cfg(test)]
 mod tests;
+mod upright;
 
 use std::fmt;
 
@@ -17,7 +19,9 @@ use crate::parameters::check;
 use crate::simd::*;
 use crate::{BoundingBox, Result, RotatedBox};
 use lattice::Lattice;
-use taps::{BATCH, Source, Taps};
+use source::{Outputs, Source, Value};
+use taps::{BATCH, Taps};
+use upright::Rows;
 
 /// The level that stands for 1. Two bytes a value halve the cache that a patch takes, and double the
 /// lanes that read it.
@@ -33,6 +37,13 @@ pub struct Patch {
     levels: Buffer<i16>,
     /// The same as floats, if a user's extractor is to read them.
     planes: Buffer,
+    sampler: Sampler,
+}
+
+/// Room for either way to sample. The cost of neither grows with the region.
+#[derive(Clone)]
+struct Sampler {
+    rows: Rows,
     taps: Box<Taps>,
 }
 
@@ -69,7 +80,8 @@ impl Patch {
     /// `side` is a multiple of [`LANES`].
     pub(crate) fn zeros(side: usize) -> Self {
         let levels = Buffer::zeros(3 * (side * side).next_multiple_of(BATCH));
-        Self { side, levels, planes: Buffer::zeros(0), taps: Taps::new() }
+        let sampler = Sampler { rows: Rows::new(side), taps: Taps::new() };
+        Self { side, levels, planes: Buffer::zeros(0), sampler }
     }
 
     /// One whose [`planes`](Self::planes) are filled too.
@@ -123,10 +135,15 @@ impl Patch {
         let stride = self.levels.len() / 3;
         let (red, rest) = self.levels.split_at_mut(stride);
         let (green, blue) = rest.split_at_mut(red.len());
-        let (taps, lattice) = (&mut self.taps, Lattice::new(region, self.side, frame, effort));
+        let (sampler, lattice) =
+            (&mut self.sampler, Lattice::new(region, self.side, frame, effort));
         match frame.pixels {
             Pixels::Packed { plane, format: PixelFormat::Gray8 } => {
-                taps.sample(Source { plane, step: 1, range: (0.0, 255.0) }, lattice, [(0xff, red)]);
+                sampler.sample(
+                    Source { plane, step: 1, range: (0.0, 255.0) },
+                    lattice,
+                    [(0xff, red)],
+                );
                 green.copy_from_slice(red);
                 blue.copy_from_slice(red);
             }
@@ -134,11 +151,15 @@ impl Patch {
                 let blue_first = matches!(format, PixelFormat::Bgr8 | PixelFormat::Bgra8);
                 let (first, third) = if blue_first { (blue, red) } else { (red, blue) };
                 let source = Source { plane, step: format.bytes_per_pixel(), range: (0.0, 255.0) };
-                taps.sample(source, lattice, [(0xff, first), (0xff00, green), (0xff_0000, third)]);
+                sampler.sample(
+                    source,
+                    lattice,
+                    [(0xff, first), (0xff00, green), (0xff_0000, third)],
+                );
             }
             Pixels::Deep { plane, channels: 1, black, white } => {
                 let source = Source { plane, step: 1, range: (black, white) };
-                taps.sample(source, lattice, [(0xffff, red)]);
+                sampler.sample(source, lattice, [(0xffff, red)]);
                 green.copy_from_slice(red);
                 blue.copy_from_slice(red);
             }
@@ -146,16 +167,34 @@ impl Patch {
                 for (channel, output) in [red, green, blue].into_iter().enumerate() {
                     let plane = Plane::new(&plane.values[channel..], plane.stride);
                     let source = Source { plane, step, range: (black, white) };
-                    taps.sample(source, lattice, [(0xffff, output)]);
+                    sampler.sample(source, lattice, [(0xffff, output)]);
                 }
             }
             Pixels::Yuv { y, u, v, steps: (luma_step, chroma_step), chroma_height } => {
                 let luma = Source { plane: y, step: luma_step, range: (16.0, 235.0) };
                 let chroma = |plane| Source { plane, step: chroma_step, range: (128.0, 352.0) };
-                taps.sample(luma, lattice, [(0xff, green)]);
-                taps.sample(chroma(u), lattice.subsampled(chroma_height), [(0xff, blue)]);
-                taps.sample(chroma(v), lattice.subsampled(chroma_height), [(0xff, red)]);
+                sampler.sample(luma, lattice, [(0xff, green)]);
+                sampler.sample(chroma(u), lattice.subsampled(chroma_height), [(0xff, blue)]);
+                sampler.sample(chroma(v), lattice.subsampled(chroma_height), [(0xff, red)]);
                 yuv_to_rgb(green, blue, red);
+            }
+        }
+    }
+}
+
+impl Sampler {
+    fn sample<T: Value, const N: usize>(
+        &mut self,
+        source: Source<T>,
+        lattice: Lattice,
+        mut outputs: Outputs<N>,
+    ) {
+        for (pass, &point) in lattice.points.iter().enumerate() {
+            let pass = (lattice.shifted(point), source.scale(pass, lattice.points.len()));
+            let outputs = outputs.each_mut().map(|(mask, output)| (*mask, &mut **output));
+            match lattice.is_upright() {
+                true => self.rows.sample(source, pass, outputs),
+                false => self.taps.sample(source, pass, outputs),
             }
         }
     }

@@ -89,13 +89,14 @@ fn packed_frames_are_interpolated_bilinearly() {
 
 #[test]
 fn a_large_region_is_the_mean_of_two_samples_for_each_pixel() {
+    [0.0, 0.2].into_iter().for_each(assert_doubled);
+}
+
+fn assert_doubled(angle: f32) {
     let pixels = bytes(6, 3 * 400 * 300);
     let frame = Frame::new(&pixels, 400, 300, PixelFormat::Rgb8).unwrap();
-    let region = RotatedBox {
-        center: Point2::new(210.3, 140.8),
-        size: Vector2::new(330.0, 260.0),
-        angle: 0.2,
-    };
+    let region =
+        RotatedBox { center: Point2::new(210.3, 140.8), size: Vector2::new(330.0, 260.0), angle };
     let sample = |side: usize, effort| {
         let mut patch = Patch::zeros(side).with_planes();
         patch.sample(&frame, &region, effort);

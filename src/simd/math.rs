@@ -45,3 +45,8 @@ pub(crate) fn sigmoid(logit: f32) -> f32 {
 pub(crate) fn ramp(value: f32, (from, to): (f32, f32)) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
+
+/// How far the top of a parabola through three values is from the middle one, which is the highest.
+pub(crate) fn vertex([before, top, after]: [f32; 3]) -> f32 {
+    (after - before) / (2.0 * (2.0 * top - before - after) + f32::EPSILON)
+}

@@ -13,7 +13,7 @@ pub(crate) mod shorts;
 pub(crate) use buffer::Buffer;
 pub(crate) use complex::{Complex, ComplexLanes};
 pub(crate) use fearless_simd::prelude::*;
-pub(crate) use math::{exp2, log2, ramp, sigmoid};
+pub(crate) use math::{exp2, log2, ramp, sigmoid, vertex};
 
 use fearless_simd::{Level, f32x16};
 
@@ -59,11 +59,6 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32], start: usize) -> Wide<S> {
 #[inline(always)]
 pub(crate) fn store<S: Simd>(vector: Wide<S>, values: &mut [f32], start: usize) {
     vector.store_slice(&mut values[start..start + LANES]);
-}
-
-#[inline(always)]
-pub(crate) fn load_native<S: Simd>(simd: S, values: &[f32], start: usize) -> Native<S> {
-    Native::<S>::from_slice(simd, &values[start..start + Native::<S>::LEN])
 }
 
 #[inline(always)]
@@ -145,17 +140,6 @@ pub(crate) fn mean_and_variance(grid: &[f32]) -> (f32, f32) {
     (pivot + mean, (squares / grid.len() as f32 - mean * mean).abs())
 }
 
-/// Scales to length 1. What is nearly flat stays short, and so is like nothing.
-pub(crate) fn normalize(values: &mut [f32]) {
-    const FLAT: f32 = 1e-3;
-    let gain = 1.0 / (dot(values, values) + FLAT).sqrt();
-    vectorized!(_simd => {
-        for value in values {
-            *value *= gain;
-        }
-    })
-}
-
 /// The sum of each vector's lanes.
 #[inline(always)]
 pub(crate) fn totals<S: Simd, const N: usize>(vectors: [Wide<S>; N]) -> [f32; N] {
@@ -194,15 +178,6 @@ pub(crate) fn find_outside(values: &[f32], most: f32) -> Option<f32> {
     });
     let suspects = if highest_bits > most.to_bits() { values } else { &[] };
     suspects.iter().copied().find(|value| !(0.0..=most).contains(value))
-}
-
-/// Moves a running mean towards `sample` by the share `rate`.
-pub(crate) fn blend(mean: &mut [f32], sample: &[f32], rate: f32) {
-    vectorized!(_simd => {
-        for (mean, sample) in mean.iter_mut().zip(sample) {
-            *mean += (sample - *mean) * rate + DENORMAL_GUARD;
-        }
-    })
 }
 
 /// Forgets the share `rate` of a running mean, to make room for a sample.

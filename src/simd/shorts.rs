@@ -1,5 +1,7 @@
 //! 16-bit integers, of which a register holds twice as many as it does floats.
 
+use fearless_simd::{i16x16, i32x16};
+
 use super::*;
 
 /// One register.
@@ -35,4 +37,17 @@ pub(crate) fn weighted_pairs<S: Simd>(
     values.pairwise_dot_product(
         S::i32s::splat(simd, pairs::word(first, second)).bitcast::<Shorts<S>>(),
     )
+}
+
+/// The nearest integers that fit.
+#[inline(always)]
+pub(crate) fn rounded<S: Simd>(values: Wide<S>) -> i16x16<S> {
+    let (low, high) = values.round_ties_even().to_int::<i32x16<S>>().split();
+    low.saturating_narrow(high)
+}
+
+#[inline(always)]
+pub(crate) fn as_floats<S: Simd>(simd: S, values: &[i16; LANES]) -> Wide<S> {
+    let (low, high) = i16x16::load_array(simd, *values).widen();
+    low.combine(high).to_float()
 }

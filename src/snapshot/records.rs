@@ -20,6 +20,7 @@ pub struct Snapshot {
     pub refine: Refine,
     pub confidence: Confidence,
     pub redetect: Option<Redetect>,
+    pub shortcut: Shortcut,
 }
 
 /// A `MultiTracker`'s. The settings and the camera are those of its first target.
@@ -191,6 +192,15 @@ pub struct Redetect {
     /// Each one's centre, signature and likeness.
     pub distractors: Vec<([f32; 2], Floats, f32)>,
     pub find: Option<Find>,
+    /// The box of the first view. The latest box stands in for one that is not known.
+    pub first: Option<Place>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Shortcut {
+    pub filter_period: u32,
+    pub is_open: bool,
+    pub skipped: u32,
 }
 
 #[derive(Serialize, Deserialize)]

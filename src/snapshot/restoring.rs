@@ -6,12 +6,13 @@ use super::{damaged, settings};
 use crate::color::ColorCue;
 use crate::confidence::{Baseline, ConfidenceEstimator, HeadReading, Trail};
 use crate::dcf::{Dcf, Grid};
-use crate::features::TargetPatch;
+use crate::features::{Signature, TargetPatch};
 use crate::fft::Fft;
 use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_GRID_SIDE};
 use crate::motion::{Course, History, Moment, Motion, Pace};
 use crate::redetect::Redetector;
 use crate::refine::{Outline, Refiner, WEIGHTS};
+use crate::shortcut::Shortcut;
 use crate::simd::LANES;
 use crate::tracker::{Buffers, CameraScratch, Find, Scratch, Stages, check_interval};
 use crate::{Config, Result, RotatedBox, Tracker};
@@ -66,8 +67,13 @@ pub fn stages(
         redetector: saved
             .redetect
             .as_ref()
-            .map(|saved| redetector(saved, config, &buffers.patch))
+            .map(|saved| redetector(saved, config, motion.target, &buffers.patch))
             .transpose()?,
+        shortcut: Shortcut {
+            params: config.shortcut,
+            is_open: saved.shortcut.is_open,
+            skipped: saved.shortcut.skipped.min(config.filter_period()),
+        },
         find: find.map(self::find).transpose()?,
         awaits_first_view: saved.refine.first_view.is_none(),
     };
@@ -192,7 +198,7 @@ fn confidence(
         return Err(damaged(format!("its gallery has {} views", saved.views.len())));
     }
     for (view, (signature, idle_for)) in stage.gallery.views.iter_mut().zip(&saved.views) {
-        signature.fill("gallery", &mut view.signature, -2.0..=2.0)?;
+        view.signature = self::signature("gallery", signature, blank)?;
         view.idle_for = *idle_for;
     }
     stage.gallery.settled_for = saved.settled_for;
@@ -237,9 +243,11 @@ fn trail(saved: &records::Trail) -> Result<Trail> {
 fn redetector(
     saved: &records::Redetect,
     config: &Config,
+    latest: RotatedBox,
     blank: &TargetPatch,
 ) -> Result<Redetector> {
-    let mut stage = Redetector::new(config.redetect, blank);
+    let first = saved.first.map_or(Ok(latest), place)?.within_limits();
+    let mut stage = Redetector::new(config.redetect, first, blank);
     (stage.is_searching, stage.turn, stage.survey_turn) =
         (saved.is_searching, saved.turn, saved.survey_turn);
     stage.probation = saved
@@ -249,11 +257,15 @@ fn redetector(
     for (slot, (center, signature, likeness)) in
         stage.distractors.0.iter_mut().zip(&saved.distractors)
     {
-        signature.fill("distractor", &mut slot.signature, -2.0..=2.0)?;
+        slot.signature = self::signature("distractor", signature, blank)?;
         slot.center = both_within("position", *center, SIGNED)?.into();
         slot.likeness = within("distractor", *likeness, 0.0..=1.0)?;
     }
     Ok(stage)
+}
+
+fn signature(name: &str, saved: &Floats, blank: &TargetPatch) -> Result<Signature> {
+    Ok(Signature::of_grids(&saved.checked(name, blank.values.len(), -2.0..=2.0)?))
 }
 
 fn find(saved: &records::Find) -> Result<Find> {

@@ -33,6 +33,11 @@ pub fn snapshot(
         refine: refine(&stages.refiner, stages.awaits_first_view),
         confidence: confidence(&stages.confidence),
         redetect: stages.redetector.as_ref().map(|stage| redetect(stage, stages.find)),
+        shortcut: records::Shortcut {
+            filter_period: config.filter_period(),
+            is_open: stages.shortcut.is_open,
+            skipped: stages.shortcut.skipped,
+        },
     }
 }
 
@@ -143,7 +148,7 @@ fn confidence(
         views: gallery
             .views
             .iter()
-            .map(|view| (Floats::of(&view.signature), view.idle_for))
+            .map(|view| (Floats::of(&view.signature.grids()), view.idle_for))
             .collect(),
         settled_for: gallery.settled_for,
         sketch: Some(Floats::of(gallery.sketch.0.as_slice())),
@@ -179,8 +184,9 @@ fn redetect(stage: &Redetector, find: Option<Find>) -> records::Redetect {
         survey_turn: stage.survey_turn,
         probation: stage.probation.map(|(left, frames)| (place(&left), frames)),
         distractors: distractors
-            .map(|one| (one.center.into(), Floats::of(&one.signature), one.likeness))
+            .map(|one| (one.center.into(), Floats::of(&one.signature.grids()), one.likeness))
             .collect(),
+        first: Some(place(&stage.first)),
         find: find.map(|find| records::Find {
             target: place(&find.target),
             step: find.step.into(),

@@ -10,12 +10,13 @@ use crate::{Config, Error, Result};
 
 /// The snapshot's own settings over its preset's, with the user's code from `given`.
 pub fn config(
-    Snapshot { preset, motion, camera, dcf, color, refine, redetect, .. }: &Snapshot,
+    Snapshot { preset, motion, camera, dcf, color, refine, redetect, shortcut, .. }: &Snapshot,
     given: &Config,
 ) -> Result<Config> {
     let preset = Config::preset(preset).map_err(damaged)?;
     let mut config = preset
         .with_patch_side(dcf.patch_side)
+        .with_filter_period(shortcut.filter_period)
         .with_momentum(motion.momentum)
         .with_color_weight(color.as_ref().map_or(0.0, |color| color.weight))
         .with_camera_motion(camera.is_some())

@@ -123,6 +123,7 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             turn: model.search_turn,
             ..records::Redetect::default()
         }),
+        shortcut: records::Shortcut { filter_period: 1, is_open: false, skipped: 0 },
     })
 }
 

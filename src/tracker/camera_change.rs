@@ -82,9 +82,9 @@ impl Stages {
             (frame_size, self.motion.mapped(map, bounds(frame_size)), None);
         self.history.map(map, bounds(frame_size));
         if let Some(redetector) = &mut self.redetector {
-            redetector.probation = None;
-            redetector.distractors.map(map, bounds(frame_size));
+            redetector.map(map, bounds(frame_size));
         }
+        self.shortcut.close();
     }
 }
 

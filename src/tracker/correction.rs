@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Scratch, Stages, Tracker};
+use super::{Buffers, Scratch, Stages, Tracker};
 use crate::limits::MAX_CORRECTION_AGE;
 use crate::motion::Motion;
 use crate::refine::Outline;
@@ -187,7 +187,7 @@ impl Stages {
         frame: &Frame,
         target: RotatedBox,
         was_on_target: bool,
-        Scratch { fft, buffers }: &mut Scratch,
+        scratch: &mut Scratch,
     ) -> Result<()> {
         let Estimate { rotated_box: own, status, .. } = self.estimate();
         let is_near = |(a, b): (Point2<f32>, Point2<f32>)| (a - b).norm() < AGREEMENT * own.side();
@@ -204,8 +204,22 @@ impl Stages {
         if was_on_target {
             (motion.pace, motion.course.velocity) = (self.motion.pace, self.motion.course.velocity);
         }
-        let region = self.dcf.sample(frame, motion.target, fft, &mut buffers.region)?;
-        let patch = buffers.patch.sample(frame, &motion.target)?;
+        self.reinitialize(frame, &motion.target, scratch)?;
+        let Buffers { patch, crop, .. } = &mut scratch.buffers;
+        self.refiner.anchor_on(frame, &motion.target, patch, crop.as_mut());
+        self.go_on_from(motion);
+        Ok(())
+    }
+
+    /// Each stage learns much of `target` at once. Its patch is left in the scratch memory.
+    pub(super) fn reinitialize(
+        &mut self,
+        frame: &Frame,
+        target: &RotatedBox,
+        Scratch { fft, buffers }: &mut Scratch,
+    ) -> Result<()> {
+        let region = self.dcf.sample(frame, *target, fft, &mut buffers.region)?;
+        let patch = buffers.patch.sample(frame, target)?;
 
         let rate = self.dcf.reinitialize(
             region,
@@ -218,9 +232,7 @@ impl Stages {
             color.learn(color.observe(region.pixels(), fft, likelihood), Vector2::zeros(), rate);
         }
         self.refiner.reinitialize(patch);
-        self.refiner.anchor_on(frame, &motion.target, patch, buffers.crop.as_mut());
         self.confidence.reinitialize(patch);
-        self.go_on_from(motion);
         Ok(())
     }
 
@@ -249,10 +261,9 @@ impl Stages {
     }
 
     fn go_on_from(&mut self, motion: Motion) {
-        (self.motion, self.find) = (Motion { interval: self.motion.interval, ..motion }, None);
-        if let Some(redetector) = &mut self.redetector {
-            redetector.stop();
-        }
+        self.motion = Motion { interval: self.motion.interval, ..motion };
+        self.end_search();
+        self.shortcut.close();
         self.history.at_mut(self.history.frame_number).reported = self.estimate().rotated_box;
     }
 }

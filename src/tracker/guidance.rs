@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::{Scene, Scratch, Tracker};
+use super::{Observation, Outcome, Recall, Scene, Scratch, Tracker};
 use crate::background::BackgroundSelector;
 use crate::limits::MAX_INTERVAL;
+use crate::refine::Outline;
 use crate::restoration::Restoration;
 use crate::{BoundingBox, Error, Estimate, Frame, Result};
 
@@ -55,12 +56,19 @@ impl Tracker {
             others: &[],
             claimed: &[],
         };
-        let expectation = stages.search(scene, fft, buffers)?;
-        let observation = stages.observe(scene, expectation, fft, buffers)?;
-        let outline = observation
-            .samples
-            .map_or(stages.refiner.outline, |(.., refinement)| refinement.outline());
-        Ok(stages.report(&observation.motion, outline, observation.verdict.confidence))
+        let (outline, confidence) = (stages.refiner.outline, stages.confidence.confidence);
+        Ok(match stages.look(scene, None, fft, buffers)? {
+            Outcome::Observed(Observation { motion, verdict, samples, .. }) => {
+                let outline = samples.map_or(outline, |(.., refinement)| refinement.outline());
+                stages.report(&motion, outline, verdict.confidence)
+            }
+            Outcome::Aligned(motion) | Outcome::Coasted(motion, _) => {
+                stages.report(&motion, outline, confidence)
+            }
+            Outcome::Recalled(Recall { motion, similarity }) => {
+                stages.report(&motion, Outline::default(), similarity)
+            }
+        })
     }
 
     /// Says how much time passes until the next frame, in usual intervals between frames: 3 if two

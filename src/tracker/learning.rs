@@ -12,6 +12,7 @@ use crate::motion::{History, Moment, Motion};
 use crate::redetect::Redetector;
 use crate::refine::Refiner;
 use crate::sampling::is_blank;
+use crate::shortcut::Shortcut;
 use crate::{BoundingBox, Config, Error, Frame, Result, Status};
 
 impl Stages {
@@ -70,7 +71,11 @@ impl Stages {
                 own.peak,
                 config.refine.uses_head(),
             ),
-            redetector: config.redetect.is_on.then(|| Redetector::new(config.redetect, patch)),
+            redetector: config
+                .redetect
+                .is_on
+                .then(|| Redetector::new(config.redetect, motion.target, patch)),
+            shortcut: Shortcut::closed(config.shortcut),
             find: None,
             awaits_first_view: false,
         })
@@ -79,34 +84,40 @@ impl Stages {
     /// Goes on from an observation, and learns what it showed: the less, the more doubt there is, and
     /// nothing while a jump may still be undone.
     pub(super) fn commit(&mut self, observation: Observation, scene: Scene, fft: &mut Fft) {
-        let Observation { expectation, motion, verdict, samples, .. } = observation;
+        let Observation { expectation, motion, verdict, samples, rival } = observation;
         let left = (matches!(expectation, Expectation::Found(_)) && samples.is_some())
             .then(|| self.home());
         if let Some(redetector) = &mut self.redetector {
             redetector.advance((verdict.confidence, self.find.is_none()), left);
-            redetector.distractors.map(&Affine::shift(scene.camera), scene.frame.bounds());
         }
         self.find = if let Expectation::Predicted(find) = expectation { find } else { None };
-        self.motion = motion;
         self.refiner.advance(samples.as_ref().map(|(.., refinement)| refinement));
         let is_followed = samples.is_some() && matches!(expectation, Expectation::Predicted(_));
-        self.history.push(Moment {
-            reported: self.estimate().rotated_box,
-            camera: scene.camera,
-            is_followed,
-        });
+        self.move_on(motion, scene, is_followed);
         let samples = samples.filter(|_| self.probation().is_none());
-        self.confidence
-            .learn(&verdict, samples.as_ref().map(|(.., refinement)| refinement.patch()));
+        let catching_up = self.shortcut.pace(self.look_with(verdict.confidence, rival.1));
+        let patch = samples.as_ref().map(|(.., refinement)| refinement.patch());
+        self.confidence.learn(&verdict, patch, catching_up);
         let Some((sample, colors, refinement)) = samples else { return };
 
-        let (pace, center) = (self.confidence.pace(&verdict), motion.target.center);
+        let pace = self.confidence.pace(&verdict) * catching_up;
+        let center = motion.target.center;
         if let Some((color, colors)) = self.color.as_mut().zip(colors) {
             let rate = color.params.learning_rate.max(self.dcf.params.learning_rate);
-            color.learn(colors, sample.region.offset_of(center), pace * rate);
+            color.learn(colors, sample.region.offset_of(center), (pace * rate).min(1.0));
         }
         self.dcf.learn(sample, center, (pace, refinement.freedom()), refinement.shift(), fft);
         self.refiner.learn(&refinement, pace);
+    }
+
+    /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor guessed.
+    pub(super) fn move_on(&mut self, motion: Motion, scene: Scene, is_followed: bool) {
+        self.motion = motion;
+        if let Some(redetector) = &mut self.redetector {
+            redetector.distractors.map(&Affine::shift(scene.camera), scene.frame.bounds());
+        }
+        let reported = self.estimate().rotated_box;
+        self.history.push(Moment { reported, camera: scene.camera, is_followed });
     }
 
     /// After a sure frame: takes a first view if one is lacking, and now and then looks for distractors.

@@ -31,7 +31,6 @@ impl Stages {
         fft: &mut Fft,
         buffers: &mut Buffers,
     ) -> Result<Expectation> {
-        buffers.judged[1] = None;
         let is_needed =
             |redetector: &&Redetector| redetector.is_searching || redetector.probation.is_some();
         let Some(redetector) = self.redetector.as_ref().filter(is_needed) else {
@@ -67,6 +66,11 @@ impl Stages {
         } else {
             Expectation::Predicted(is_hopeful.then_some(find))
         })
+    }
+
+    pub(super) fn end_search(&mut self) {
+        self.find = None;
+        self.redetector.iter_mut().for_each(Redetector::stop);
     }
 
     /// Where the target should be by its course.

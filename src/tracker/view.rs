@@ -70,7 +70,8 @@ impl KeptResponse {
 
 /// Views for debugging. They are in no snapshot.
 impl Tracker {
-    /// The response from which the final position was taken, colour cue included.
+    /// The response from which the position was taken at the filter's
+    /// [last look](crate::Config::with_filter_period), colour cue included.
     pub fn response_map(&self) -> ResponseMap<'_> {
         self.scratch.response_map()
     }

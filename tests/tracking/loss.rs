@@ -1,6 +1,7 @@
 //! Knowing that the target has gone, and finding it again.
 
-use rcacf::{BoundingBox, Status, Tracker};
+use rcacf::PixelFormat::Rgb8;
+use rcacf::{BoundingBox, Frame, Status, Tracker};
 
 use crate::cases::*;
 use crate::scene::{HEIGHT, Picture, WIDTH, shifted, stretched};
@@ -149,5 +150,34 @@ fn another_object_is_not_taken_for_the_hidden_target() {
                 );
             }
         }
+    });
+}
+
+/// The target fades into the stranger and changes its shape, so that all that is learned is of that.
+#[test]
+fn a_target_that_changed_and_vanished_is_known_again_as_it_first_was() {
+    const CHANGING: u16 = 200;
+    on_two_scenes(|case| {
+        if case.is_paper() {
+            return;
+        }
+        let first = BoundingBox::new(64.0, 46.0, 28.0, 28.0);
+        let mut tracker = case.start(first);
+        for time in 1..CHANGING + 100 {
+            let share = f32::from(time.min(CHANGING)) / f32::from(CHANGING);
+            let bbox = stretched(first, 1.0 + 1.2 * share, 1.0 - 0.2 * share);
+            let [old, new] = [&case.scene.target, &case.scene.stranger]
+                .map(|texture| case.scene.empty().with(texture, bbox).packed(Rgb8));
+            let mixed = old
+                .iter()
+                .zip(new)
+                .map(|(&old, new)| (f32::from(old) * (1.0 - share) + f32::from(new) * share) as u8);
+            tracker
+                .update(&Frame::new(&Vec::from_iter(mixed), WIDTH, HEIGHT, Rgb8).unwrap())
+                .unwrap();
+        }
+        (0..20).for_each(|_| _ = step(&mut tracker, &case.scene.empty()));
+        let back = shifted(first, -35.0, 25.0);
+        assert_sure(case.follow(&mut tracker, [back; 4])[3], back);
     });
 }

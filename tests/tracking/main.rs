@@ -20,6 +20,7 @@ mod multi;
 mod properties;
 mod refusals;
 mod selectors;
+mod skipping;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod strategies;

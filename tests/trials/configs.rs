@@ -36,7 +36,7 @@ pub const SELECTORS: [Choice; 4] = [
 pub fn arbitrary_config(bytes: &mut Unstructured) -> Result<Config> {
     let mut config = bytes.choose(&PRESETS)?();
     for _ in 0..bytes.int_in_range(0..=8)? {
-        config = match bytes.int_in_range(0..=18)? {
+        config = match bytes.int_in_range(0..=19)? {
             0 => bytes.choose(&EXTRACTORS)?(config),
             1 => bytes.choose(&RESTORATIONS)?(config),
             2 => bytes.choose(&SELECTORS)?(config),
@@ -59,6 +59,7 @@ pub fn arbitrary_config(bytes: &mut Unstructured) -> Result<Config> {
             15 => config.with_angle_following(bytes.arbitrary()?),
             16 => config.with_momentum(number(bytes, 0.0..=1.0)?),
             17 => config.with_solve_after(number(bytes, 0.0..=1.0)?),
+            18 => config.with_filter_period(bytes.int_in_range(0..=17)?),
             _ => config.with_redetection(bytes.arbitrary()?),
         };
     }

@@ -39,6 +39,10 @@ impl Shot {
         Self { layout, row_padding: 0, missing_values: 0, seed: 0, pan, contrast: 255 }
     }
 
+    pub fn elsewhere() -> Self {
+        Self { seed: 1, ..Self::panned(0) }
+    }
+
     /// Lends the frame to `work`, unless its size, stride or length is refused.
     pub fn show<T>(
         &self,

@@ -6,7 +6,7 @@
 pub mod configs;
 #[cfg(feature = "serde")]
 pub mod damage;
-mod frames;
+pub mod frames;
 pub mod usage;
 
 use std::ops::RangeInclusive;

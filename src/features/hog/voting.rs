@@ -75,14 +75,20 @@ fn pool_crosses<S: Simd, const CELL: usize>(
     let begun = &mut begun[..sum_count(CELL) * side];
     let finished = &mut finished[..begun.len()];
     pool_rows(simd, plain, left, (finished, begun));
-    for (index, &[along_x, along_y]) in directions(CELL).iter().enumerate() {
-        for (row, &Gradient { x, y }) in gradients.iter().enumerate() {
-            plain[row] = (y * along_x - x * along_y).abs();
-            signed[row] = plain[row] * signs[row];
-        }
-        pool_rows(simd, plain, (2 * index + 1) * side + left, (finished, begun));
-        pool_rows(simd, signed, (2 * index + 2) * side + left, (finished, begun));
+    // Unrolled, so that the products with a direction become additions.
+    macro_rules! for_directions {
+        ($($index:literal)*) => {$(
+            if let Some(&[along_x, along_y]) = directions(CELL).get($index) {
+                for (row, &Gradient { x, y }) in gradients.iter().enumerate() {
+                    plain[row] = (y * along_x - x * along_y).abs();
+                    signed[row] = plain[row] * signs[row];
+                }
+                pool_rows(simd, plain, (2 * $index + 1) * side + left, (finished, begun));
+                pool_rows(simd, signed, (2 * $index + 2) * side + left, (finished, begun));
+            }
+        )*};
     }
+    for_directions!(0 1 2 3 4 5 6 7);
 }
 
 /// Turns each cell's sums into its votes along each direction, and against it. A gradient of 1 is

@@ -100,7 +100,7 @@ impl BoxHead {
     pub fn recall_first(&mut self, Crop { pixels, activations }: &mut Crop) {
         NETWORK.describe(pixels.fill(&self.first_crop), activations);
         self.first.0.copy_from_slice(&activations.view.0);
-        self.recent.0.copy_from_slice(&activations.view.0);
+        self.forget_recent();
         let own = NETWORK.decide([&self.first; 2], activations).edges;
         self.bias = std::array::from_fn(|side| own[side] - MIDDLE[side]);
         self.is_anchored = true;
@@ -117,6 +117,10 @@ impl BoxHead {
         let center = at.point_at(Vector2::new(left + right, top + bottom) / 2.0);
         let size = Vector2::new(right - left, bottom - top).map(|side| side.max(least_side));
         Prediction { target: at.scaled(size).moved_to(center), presence, overlap: sigmoid(overlap) }
+    }
+
+    pub fn forget_recent(&mut self) {
+        self.recent.0.copy_from_slice(&self.first.0);
     }
 
     /// Takes a crop as the recent view.

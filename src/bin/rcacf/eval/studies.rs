@@ -68,6 +68,7 @@ fn stages() -> Vec<Contender> {
         ("no box head", whole().with_box_head(false)),
         ("no camera motion", whole().with_camera_motion(false)),
         ("no momentum", whole().with_momentum(0.0)),
+        ("the filter in every frame", whole().with_filter_period(1)),
         ("no re-detection", whole().with_redetection(false)),
         ("fast", Config::fast()),
         ("fast, no re-detection", Config::fast().with_redetection(false)),

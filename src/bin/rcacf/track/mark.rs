@@ -5,7 +5,7 @@ use rcacf::{BoundingBox, Estimate, Status};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
-    /// An index into the [`Cast`].
+    /// An index into the [`Cast`](super::cast::Cast).
     pub target: usize,
     /// x, y, width and height, with all the digits that a keyframe was given in.
     pub bbox: [f64; 4],
@@ -25,14 +25,6 @@ pub struct Stamp {
     pub size: (u32, u32),
     /// Its file's name, if it has a file to itself.
     pub file_name: Option<String>,
-}
-
-/// The targets' names, and their labels if they were given any.
-pub struct Cast {
-    pub names: Vec<String>,
-    pub labels: Option<Vec<String>>,
-    /// Whether the names are only the numbers of the `--box` options.
-    pub is_numbered: bool,
 }
 
 pub fn rounded(value: f32) -> f64 {
@@ -59,29 +51,5 @@ impl Mark {
         let [top, bottom] = [y, y + height].map(|edge| edge.clamp(0.0, frame_height.into()));
         (self.status != Status::Lost && right > left && bottom > top)
             .then_some([left, top, right, bottom])
-    }
-}
-
-impl Cast {
-    pub fn numbered(count: usize) -> Self {
-        Self {
-            names: (1..=count).map(|number| number.to_string()).collect(),
-            labels: None,
-            is_numbered: true,
-        }
-    }
-
-    /// The different labels in order, and the index of each target's among them. With no labels, each
-    /// target is a class of its own.
-    pub fn classes(&self) -> (Vec<&str>, Vec<usize>) {
-        let (mut classes, mut indices) = (Vec::new(), std::collections::HashMap::new());
-        let of_targets = self.labels.as_ref().unwrap_or(&self.names).iter().map(|label| {
-            *indices.entry(label).or_insert_with(|| {
-                classes.push(label.as_str());
-                classes.len() - 1
-            })
-        });
-        let of_targets = of_targets.collect();
-        (classes, of_targets)
     }
 }

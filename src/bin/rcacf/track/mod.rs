@@ -1,5 +1,6 @@
 //! `rcacf track`.
 
+mod cast;
 mod clip;
 mod ffmpeg;
 mod follow;
@@ -17,8 +18,9 @@ use rcacf::{BoundingBox, MultiTracker};
 
 use crate::messages::{complain, is_closed_pipe};
 use crate::settings::{Preset, Strategies, read_config};
+use cast::Cast;
 use clip::Clip;
-use mark::{Cast, Mark, Stamp};
+use mark::{Mark, Stamp};
 use output::{Format, Output};
 use picture::Picture;
 use render::{FRAME_RATES, Painter, Renderer};

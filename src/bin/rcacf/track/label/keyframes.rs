@@ -6,8 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use rcacf::limits::{MAX_BOX_SIDE, MAX_TARGETS, MIN_BOX_SIDE};
 
-use crate::track::mark::Cast;
-use crate::track::output::unescaped;
+use crate::track::cast::{Cast, unescaped};
 
 const NEEDED: [&str; 5] = ["frame", "x", "y", "width", "height"];
 const LONGEST_NAME: usize = 256;

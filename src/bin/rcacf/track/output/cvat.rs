@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use quick_xml::escape::escape;
 use rcacf::Status;
 
-use crate::track::mark::{Cast, Mark, Stamp};
+use crate::track::cast::Cast;
+use crate::track::mark::{Mark, Stamp};
 
 pub struct Cvat {
     tracks: Vec<Vec<Shape>>,

@@ -9,10 +9,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::mark::{Cast, Mark, Stamp, rounded};
+use super::cast::Cast;
+use super::mark::{Mark, Stamp, rounded};
 use cvat::Cvat;
 use rows::Row;
-pub use rows::unescaped;
 use yolo::Yolo;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

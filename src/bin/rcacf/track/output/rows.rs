@@ -4,10 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::track::mark::{Cast, Mark, Stamp, rounded};
-
-/// A spreadsheet would run a text that starts with one of these.
-const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+use crate::track::cast::{Cast, is_like_formula};
+use crate::track::mark::{Mark, Stamp, rounded};
 
 #[derive(Serialize)]
 pub struct Row<'a> {
@@ -70,13 +68,4 @@ impl<'a> Row<'a> {
         }
         self
     }
-}
-
-/// Undoes [`Row::escaped`].
-pub fn unescaped(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| is_like_formula(rest)).unwrap_or(text)
-}
-
-fn is_like_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(FORMULA_STARTS)
 }

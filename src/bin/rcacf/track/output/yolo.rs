@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::folder;
-use crate::track::mark::{Cast, Mark, Stamp};
+use crate::track::cast::Cast;
+use crate::track::mark::{Mark, Stamp};
 
 const LABELS: &str = "obj_train_data";
 

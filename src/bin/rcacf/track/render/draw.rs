@@ -10,7 +10,8 @@ use plotters::prelude::{BitMapBackend, DrawingBackend, RGBColor, ViridisRGB};
 use plotters::style::Color;
 use rcacf::{BoundingBox, MultiTracker, ResponseMap, Status};
 
-use crate::track::mark::{Cast, Mark};
+use crate::track::cast::Cast;
+use crate::track::mark::Mark;
 
 const TRACKING: RGBColor = RGBColor(0, 230, 60);
 const UNCERTAIN: RGBColor = RGBColor(255, 200, 0);

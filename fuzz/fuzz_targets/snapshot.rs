@@ -1,9 +1,0 @@
-//! The snapshot reader, on real snapshots that are damaged and then given a right checksum.
-#![no_main]
-
-#[path = "../../tests/trials/mod.rs"]
-mod trials;
-
-libfuzzer_sys::fuzz_target!(|damage: trials::damage::Damage| {
-    damage.run_resealed();
-});

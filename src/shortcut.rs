@@ -1,0 +1,86 @@
+//! When the filter may skip a frame. Between two of its looks, an easy target is followed by one step of
+//! the alignment, in a fifth of the time. The confidence stands meanwhile, and nothing is learned.
+
+use crate::Result;
+use crate::parameters::{check, parameters};
+
+parameters! {
+    struct Params {
+        /// The most frames from one look of the filter to the next.
+        period: u32 = 6,
+        /// An easy target has at least this confidence, and has been learned from this many frames.
+        sure: f32 = 0.7,
+        samples: u32 = 16,
+        /// It has at most this misfit, and a rival has at most this share of its peak.
+        misfit: f32 = 0.6,
+        rival: f32 = 0.75,
+        /// A step is believed if the misfit has risen by less than this since the filter's look,
+        rise: f32 = 0.12,
+        /// and if it moves and resizes the predicted box by less than these shares of its sides.
+        reach: (f32, f32) = (0.08, 0.04),
+        /// What each skipped frame adds to the pace of the next sample.
+        catching_up: f32 = 0.7,
+    }
+}
+
+impl Params {
+    pub fn check(&self) -> Result<()> {
+        check("filter_period", self.period as f32, 1.0..=16.0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcut {
+    pub params: Params,
+    /// Whether the filter's last look showed an easy target.
+    pub is_open: bool,
+    /// The frames since that look.
+    pub skipped: u32,
+}
+
+/// What a look of the filter showed.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub confidence: f32,
+    pub samples: u32,
+    pub misfit: f32,
+    pub rival: f32,
+}
+
+impl Shortcut {
+    /// One that waits for the filter's next look.
+    pub fn closed(params: Params) -> Self {
+        Self { params, is_open: false, skipped: 0 }
+    }
+
+    pub fn close(&mut self) {
+        *self = Self::closed(self.params);
+    }
+
+    pub fn may_be_taken(&self) -> bool {
+        self.is_open && self.skipped + 1 < self.params.period
+    }
+
+    /// Whether the filter could add nothing to a step with this `rise` of the misfit, and this `reach`.
+    pub fn believes(&self, rise: f32, (shift, resizing): (f32, f32)) -> bool {
+        let Params { rise: most_rise, reach, .. } = self.params;
+        rise < most_rise && shift < reach.0 && resizing < reach.1
+    }
+
+    /// How many times its usual rate a stage learns at from a look, to make up for the skipped frames.
+    /// What ends the shortcut is unlike them.
+    pub fn pace(&self, look: Look) -> f32 {
+        1.0 + self.params.catching_up * self.skipped as f32 * f32::from(self.is_easy(look))
+    }
+
+    pub fn review(&mut self, look: Look) {
+        (self.is_open, self.skipped) = (self.is_easy(look), 0);
+    }
+
+    fn is_easy(&self, Look { confidence, samples, misfit, rival }: Look) -> bool {
+        confidence > self.params.sure
+            && samples >= self.params.samples
+            && misfit < self.params.misfit
+            && rival < self.params.rival
+    }
+}
