@@ -53,7 +53,7 @@ parameters! {
         patience: u32 = 6,
         /// The frames after a jump for which nothing is learned and the old place is still searched.
         probation: u32 = 8,
-        /// The sure frames from one look for distractors to the next.
+        /// The filter's sure looks from one survey for distractors to the next.
         survey_period: u32 = 8,
         /// The share of the target's peak from which a rival is looked at in place of a sweep.
         strong_rival: f32 = 0.5,

@@ -15,8 +15,8 @@ const TYPICAL_MISFIT: f32 = 0.5;
 
 parameters! {
     struct Params {
-        /// The frames from one answer of the head to the next: for a target that changes, while in doubt,
-        /// and for a rigid target.
+        /// The filter's looks from one answer of the head to the next: for a target that changes, while in
+        /// doubt, and for a rigid target.
         period: f32 = 2.0,
         doubtful_period: f32 = 1.5,
         rigid_period: f32 = 8.0,
