@@ -17,7 +17,8 @@ parameters! {
         /// A step is believed if the misfit has risen by less than this since the filter's look,
         rise: f32 = 0.12,
         /// and if it moves and resizes the predicted box by less than these shares of its sides.
-        reach: (f32, f32) = (0.08, 0.04),
+        shift: f32 = 0.08,
+        resizing: f32 = 0.04,
         /// What each skipped frame adds to the pace of the next sample.
         catching_up: f32 = 0.7,
     }
@@ -61,10 +62,9 @@ impl Shortcut {
         self.is_open && self.skipped + 1 < self.params.period
     }
 
-    /// Whether the filter could add nothing to a step with this `rise` of the misfit, and this `reach`.
-    pub fn believes(&self, rise: f32, (shift, resizing): (f32, f32)) -> bool {
-        let Params { rise: most_rise, reach, .. } = self.params;
-        rise < most_rise && shift < reach.0 && resizing < reach.1
+    /// Whether the filter could add nothing to a step with this `rise` of the misfit.
+    pub fn believes(&self, rise: f32, shift: f32, resizing: f32) -> bool {
+        rise < self.params.rise && shift < self.params.shift && resizing < self.params.resizing
     }
 
     /// How many times its usual rate a stage learns at from a look, to make up for the skipped frames.

@@ -45,6 +45,8 @@ pub(crate) struct Baseline {
 impl Baseline {
     /// More than any sound filter or cue gives.
     pub const MOST: f32 = 100.0;
+    /// A flat first view has no peak to divide by.
+    const LEAST_PEAK: f32 = 1e-6;
 }
 
 impl ConfidenceEstimator {
@@ -64,7 +66,7 @@ impl ConfidenceEstimator {
 
     /// A peak as a share of the baseline.
     pub fn relative(&self, peak: f32) -> f32 {
-        peak / self.baseline.peak.max(1e-6)
+        peak / self.baseline.peak.max(Baseline::LEAST_PEAK)
     }
 
     /// Of the tracked box being on the target.
@@ -84,9 +86,8 @@ impl ConfidenceEstimator {
 
     /// Whether the filter, the shape and the colours together make a place worth the box head's time.
     pub fn is_promising(&self, readings: &Readings, known: &Recognition) -> bool {
-        let (evidence, (peak_weight, least)) =
-            (self.evidence(readings, known), self.params.promise);
-        evidence.recognition + peak_weight * evidence.peak.min(1.0) > least
+        let (params, evidence) = (&self.params, self.evidence(readings, known));
+        evidence.recognition + params.promise_by_peak * evidence.peak.min(1.0) > params.promising
     }
 
     /// Whether the box head is to be asked about the tracked box more often than usual.
@@ -101,8 +102,8 @@ impl ConfidenceEstimator {
 
     /// The similarity that tells the target from the look-alikes that make up this `ambiguity`.
     pub fn telling_similarity(&self, ambiguity: f32) -> f32 {
-        let [least, margin, _] = self.params.telling;
-        (ambiguity * self.baseline.similarity + margin).max(least).min(self.params.most_telling)
+        let Params { least_telling, telling_margin, most_telling, .. } = self.params;
+        (ambiguity * self.baseline.similarity + telling_margin).max(least_telling).min(most_telling)
     }
 
     /// For a box that is on another target.
@@ -114,12 +115,12 @@ impl ConfidenceEstimator {
     /// For a box `distance` sides from where the target should be. `ambiguity` is from 0, if nothing
     /// else was ever like the target, to 1.
     pub fn needed_proof(&self, distance: f32, ambiguity: f32) -> f32 {
-        let [least, by_distance, by_time, by_ambiguity, by_speed] = self.params.needed_proof;
-        let (frames, speed) = (self.lost_for as f32, distance / (self.lost_for as f32 + 1.0));
-        least
-            + by_distance * distance.ln_1p()
-            + by_time * frames.ln_1p()
-            + ambiguity * (by_ambiguity + by_speed * speed.min(1.0))
+        let (params, frames) = (&self.params, self.lost_for as f32);
+        let speed = (distance / (frames + 1.0)).min(1.0);
+        params.least_proof
+            + params.proof_by_distance * distance.ln_1p()
+            + params.proof_by_time * frames.ln_1p()
+            + ambiguity * (params.proof_by_ambiguity + params.proof_by_speed * speed)
     }
 
     /// The share of their usual rates at which the other stages may learn from a box.

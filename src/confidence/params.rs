@@ -16,7 +16,8 @@ parameters! {
         /// The confidence is at most 1 less this many times a sudden drop in similarity.
         hiding: f32 = 0.9,
         /// From this drop on, each unit of it also costs these log-odds.
-        shock: (f32, f32) = (0.35, 10.0),
+        shocking: f32 = 0.35,
+        shock_toll: f32 = 10.0,
         /// The gallery learns only while the drop is less than this, or it would learn an occluder.
         clear: f32 = 0.2,
         /// The distance in grey from the first view at which the light has changed, and colours say little.
@@ -34,7 +35,8 @@ parameters! {
         /// The confidence under which the box head is asked more often.
         doubtful: f32 = 0.4,
         /// What the relative peak adds to recognition, and the sum from which a place is promising.
-        promise: (f32, f32) = (0.5, 0.65),
+        promise_by_peak: f32 = 0.5,
+        promising: f32 = 0.65,
         /// A box is learned from not at all up to the first confidence, and in full from the second.
         learning: (f32, f32) = (0.0, 0.36),
         /// After this many lost frames, the target has to be proved before it counts as found.
@@ -44,8 +46,10 @@ parameters! {
         /// The confidence in a box that was moved to where the target has lately been seen.
         reopened: f32 = 0.4,
         /// The similarity that shows a find to be no look-alike: at least, and over the look-alikes' own.
-        /// It falls by the last in each frame, since the target goes on changing.
-        telling: [f32; 3] = [0.72, 0.2, 0.0005],
+        least_telling: f32 = 0.72,
+        telling_margin: f32 = 0.2,
+        /// It falls by this in each frame, since the target goes on changing.
+        telling_decline: f32 = 0.0005,
         /// With this much, nothing is ever taken for a look-alike.
         most_telling: f32 = 0.8,
         /// The most confidence in a find until then.
@@ -55,9 +59,15 @@ parameters! {
         /// Proof is a sum of log-odds. This share of it lasts from one frame to the next.
         proof_memory: f32 = 0.8,
         /// What is added to a frame's log-odds, in the box and at a search's find.
-        proof_bias: (f32, f32) = (1.3, 1.6),
-        /// The proof that is needed: at least, for each unit of the logarithms of the distance in sides
-        /// and of the frames gone, for ambiguity, and for ambiguity times the speed that it took.
-        needed_proof: [f32; 5] = [0.5, 1.0, 0.4, 1.5, 3.0],
+        box_bias: f32 = 1.3,
+        find_bias: f32 = 1.6,
+        /// The proof that is needed at least.
+        least_proof: f32 = 0.5,
+        /// What is added for each unit of the logarithms of the distance in sides, and of the frames gone.
+        proof_by_distance: f32 = 1.0,
+        proof_by_time: f32 = 0.4,
+        /// What is added for ambiguity, and for ambiguity times the speed that the way would have taken.
+        proof_by_ambiguity: f32 = 1.5,
+        proof_by_speed: f32 = 3.0,
     }
 }

@@ -24,7 +24,8 @@ parameters! {
         /// A drop in similarity is measured against at least this.
         least_drop_scale: f32 = 0.85,
         /// The least recognition and similarity of a return, as shares of their baselines.
-        returned: (f32, f32) = (0.55, 0.45),
+        returned_recognition: f32 = 0.55,
+        returned_similarity: f32 = 0.45,
         /// Turns a verdict into log-odds.
         steepness: f32 = 10.0,
     }
@@ -66,8 +67,8 @@ impl Params {
 
     /// What a frame adds to the proof of a return. Colour alone proves nothing.
     pub(super) fn log_odds(&self, chance: f32, evidence: &Evidence, baseline: &Baseline) -> f32 {
-        let is_known = evidence.recognition > self.returned.0 * baseline.recognition
-            && evidence.similarity > self.returned.1 * baseline.similarity;
+        let is_known = evidence.recognition > self.returned_recognition * baseline.recognition
+            && evidence.similarity > self.returned_similarity * baseline.similarity;
         self.steepness * (if is_known { chance } else { 0.0 } - 0.5)
     }
 }

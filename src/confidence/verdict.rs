@@ -9,7 +9,7 @@ use crate::simd::sigmoid;
 pub(crate) struct Trail {
     pub recent: Cues,
     pub recognition: f32,
-    /// The box head's last answer if there is a head, and the frames since.
+    /// The box head's last answer if there is a head, and the filter's looks since.
     pub head: Option<HeadReading>,
     pub head_age: u32,
     pub proof: f32,
@@ -128,13 +128,13 @@ impl ConfidenceEstimator {
             Some(_) => self.by_model(&inputs, &known, is_gone),
             None => self.by_rule(&evidence, trail.recognition),
         };
-        let bias = if is_find { params.proof_bias.1 } else { params.proof_bias.0 };
+        let bias = if is_find { params.find_bias } else { params.box_bias };
         let proof = trail.proof * params.proof_memory + odds.log_odds + bias;
         trail.proof = if is_gone || is_find { proof.max(0.0) } else { 0.0 };
         let is_unproved = is_gone && trail.proof < self.needed_proof(0.0, 0.0);
         let is_told = known.similarity >= trail.telling_similarity;
         trail.telling_similarity =
-            if is_told { 0.0 } else { trail.telling_similarity - params.telling[2] };
+            if is_told { 0.0 } else { trail.telling_similarity - params.telling_decline };
 
         let most = readings.visibility.min(if is_unproved { params.unproved } else { 1.0 });
         let confidence = odds.confidence.min(most).min(if is_told { 1.0 } else { params.untold });
@@ -145,7 +145,7 @@ impl ConfidenceEstimator {
     fn by_model(&self, inputs: &Inputs, known: &Recognition, is_gone: bool) -> Odds {
         let (params, hidden) = (&self.params, self.hidden(known));
         let mut log_odds =
-            model::log_odds(inputs) - params.shock.1 * (hidden - params.shock.0).max(0.0);
+            model::log_odds(inputs) - params.shock_toll * (hidden - params.shocking).max(0.0);
         let is_relit = known.sketches[1].grey_distance > params.relit;
         if (is_gone || is_relit) && known.first_similarity > params.unmistakable {
             log_odds = log_odds.max(params.unmistakable_log_odds);

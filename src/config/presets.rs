@@ -5,7 +5,7 @@ use crate::background::NearestPatch;
 use crate::dcf::{self, BackgroundSource, RegionShape, Strategies};
 use crate::features::{Color, Hog, Intensity, Stack};
 use crate::restoration::Wiener;
-use crate::{Error, Result};
+use crate::{Error, Result, motion, refine};
 
 /// The most accurate preset.
 impl Default for Config {
@@ -71,11 +71,20 @@ impl Config {
             support_constraint: false,
             ..config.dcf
         };
-        (config.refine.is_grey, config.refine.focus) = (true, (0.8, 1.3));
-        (config.motion.prior.0, config.motion.crossing_frames, config.motion.doubtful_gain) =
-            (0.0, 0, 1.0);
-        (config.refine.sure, config.refine.template_rate, config.confidence.needed_proof[2]) =
-            (0.7, 0.012, 0.0);
+        config.refine = refine::Params {
+            is_grey: true,
+            focus: (0.8, 1.3),
+            sure: 0.7,
+            template_rate: 0.012,
+            ..config.refine
+        };
+        config.motion = motion::Params {
+            prior_height: 0.0,
+            crossing_frames: 0,
+            doubtful_gain: 1.0,
+            ..config.motion
+        };
+        config.confidence.proof_by_time = 0.0;
         config.confidence.learning = (0.0, 0.25);
         config
             .with_features(Intensity::default())

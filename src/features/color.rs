@@ -6,6 +6,10 @@ use crate::simd::*;
 /// Keeps the chroma of nearly black cells, which is noise, near zero.
 const DARKNESS: f32 = 30.0 / 255.0;
 
+/// They stretch the two axes of chroma to about one range.
+const RED_GREEN_GAIN: f32 = 3.0;
+const YELLOW_BLUE_GAIN: f32 = 1.7;
+
 /// Beside gradients of weight 1. Light changes grey far more than chroma, so grey counts less.
 const GREY_WEIGHT: f32 = 0.03;
 const CHROMA_WEIGHT: f32 = 0.17;
@@ -66,9 +70,9 @@ impl Mapping<3> for Opponents<'_> {
     fn put<S: Simd>(&mut self, [red, green, blue]: [Wide<S>; 3], at: usize) {
         let per_brightness = 1.0 / ((red + green + blue).abs() + DARKNESS);
         store(luma(red, green, blue), self.channels, at);
-        store((red - green) * 3.0 * per_brightness, self.channels, self.cells + at);
+        store((red - green) * RED_GREEN_GAIN * per_brightness, self.channels, self.cells + at);
         store(
-            (red + green - blue * 2.0) * 1.7 * per_brightness,
+            (red + green - blue * 2.0) * YELLOW_BLUE_GAIN * per_brightness,
             self.channels,
             2 * self.cells + at,
         );

@@ -99,13 +99,13 @@ impl Motion {
 
     pub fn predict(&self, camera: Vector2<f32>) -> Prediction {
         let (Self { params, target, pace, course, interval, .. }, width) =
-            (self, self.params.prior.1 * self.interval.sqrt());
+            (self, self.params.prior_width * self.interval.sqrt());
         if course.unseen_for > 0 {
             let center = target.center + self.coasting_step(camera);
             return Prediction {
                 target: target.moved_to(center),
                 center,
-                prior: (params.prior.0, width),
+                prior: (params.prior_height, width),
             };
         }
         let (center, height) = match course.crossing_for {
@@ -114,7 +114,7 @@ impl Motion {
                     + pace.step.map_or(Vector2::zeros(), |step| {
                         camera + step * params.momentum * *interval
                     }),
-                params.prior.0,
+                params.prior_height,
             ),
             _ => (course.place + self.coasting_step(camera), params.crossing_prior),
         };

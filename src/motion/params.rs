@@ -21,7 +21,8 @@ parameters! {
         course_rate: f32 = 0.12,
         /// The height of the prior on the position as a share of the usual peak, and its σ in target
         /// sides.
-        prior: (f32, f32) = (0.36, 0.4),
+        prior_height: f32 = 0.36,
+        prior_width: f32 = 0.4,
         /// The frames that a crossing is taken to last, and the prior's height meanwhile.
         crossing_frames: u32 = 20,
         crossing_prior: f32 = 0.6,

@@ -19,7 +19,9 @@ parameters! {
         margin: f32 = 0.12,
         /// The log-odds that a find loses: for each unit of similarity past that, for being in a
         /// distractor's place, and for ambiguity.
-        tolls: [f32; 3] = [20.0, 4.0, 2.0],
+        lead_toll: f32 = 20.0,
+        place_toll: f32 = 4.0,
+        ambiguity_toll: f32 = 2.0,
     }
 }
 
@@ -64,10 +66,10 @@ impl Distractors {
         let toll = |distractor: &Distractor| {
             let lead = distractor.signature.similarity(&patch.signature) - similarity;
             let is_there = distractor.is_at(params, place) && lead > -params.margin;
-            params.tolls[0] * (lead - params.margin).max(0.0)
-                + params.tolls[1] * f32::from(is_there)
+            params.lead_toll * (lead - params.margin).max(0.0)
+                + params.place_toll * f32::from(is_there)
         };
-        self.known().map(toll).fold(0.0, f32::max) + params.tolls[2] * self.ambiguity()
+        self.known().map(toll).fold(0.0, f32::max) + params.ambiguity_toll * self.ambiguity()
     }
 
     /// Moves them with the scene, and no farther than a frame's size out of the `frame`.

@@ -33,7 +33,7 @@ pub(crate) struct Refiner {
     /// The box that the user is told of, as seen from the tracked one.
     pub outline: Outline,
     pub usual_misfit: f32,
-    /// Of the tracked box in the last frame, or 1 if it was lost.
+    /// Of the tracked box at the filter's last look, or 1 if it was lost.
     pub last_misfit: f32,
 }
 
@@ -210,7 +210,7 @@ impl Refiner {
         Ok(None)
     }
 
-    /// Whether the head is to be asked, `age` frames after its last answer.
+    /// Whether the head is to be asked, `age` looks of the filter after its last answer.
     pub fn is_due(&self, age: u32, is_doubtful: bool, first_similarity: f32) -> bool {
         let outline::Params { period, doubtful_period, rigid_period, changed, steady, .. } =
             self.params.outline;

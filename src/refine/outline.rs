@@ -11,8 +11,6 @@ use crate::RotatedBox;
 use crate::parameters::parameters;
 use crate::simd::{ramp, sigmoid};
 
-const TYPICAL_MISFIT: f32 = 0.5;
-
 parameters! {
     struct Params {
         /// The filter's looks from one answer of the head to the next: for a target that changes, while in
@@ -29,15 +27,24 @@ parameters! {
         /// The share of the head's error on the first view that is taken for a habit.
         habit: f32 = 0.35,
         /// The share of the way to the head's offset, and to its size, that one answer goes.
-        gains: (f32, f32) = (0.7, 0.68),
-        /// The logit of how freely the target changes shape: for a typical one, and for each unit of
-        /// usual misfit, of expected overlap and of the size's logarithm.
-        freedom: [f32; 4] = [-1.7, 2.3, 14.0, 1.1],
-        /// The expected overlap and the side in pixels of that typical target.
-        typical: (f32, f32) = (0.8, 40.0),
+        offset_gain: f32 = 0.7,
+        size_gain: f32 = 0.68,
+        /// The logit of how freely a typical target changes shape.
+        typical_freedom: f32 = -1.7,
+        /// That target's usual misfit, expected overlap, and side in pixels.
+        typical_misfit: f32 = 0.5,
+        typical_overlap: f32 = 0.8,
+        typical_side: f32 = 40.0,
+        /// What each unit past those adds to the logit. The side counts by its logarithm.
+        freedom_by_misfit: f32 = 2.3,
+        freedom_by_overlap: f32 = 14.0,
+        freedom_by_side: f32 = 1.1,
         /// The shares of the outline's offset, shrinkage, growth and aspect that one answer hands to the
         /// tracked box of a wholly free target. A box that grows takes in background.
-        handed: [f32; 4] = [0.15, 0.38, 0.13, 0.22],
+        handed_offset: f32 = 0.15,
+        handed_shrinkage: f32 = 0.38,
+        handed_growth: f32 = 0.13,
+        handed_aspect: f32 = 0.22,
         /// The logit of presence from which a crop becomes the recent view.
         clear: f32 = 1.5,
         /// How fast the usual misfit follows.
@@ -102,22 +109,22 @@ impl Outline {
             ramp(fit.first_similarity, params.changed) * ramp(fit.in_frame, params.in_frame);
         let trust = sigmoid(answer.presence);
         let said = Self::between(target, &answer.target).scaled(change);
-        let offset = self.offset.lerp(&said.offset, trust * params.gains.0);
-        let log_size = self.log_size.lerp(&said.log_size, trust * params.gains.1);
+        let offset = self.offset.lerp(&said.offset, trust * params.offset_gain);
+        let log_size = self.log_size.lerp(&said.log_size, trust * params.size_gain);
 
-        let ([base, by_usual, by_overlap, by_size], (overlap, side)) =
-            (params.freedom, params.typical);
-        let size = (target.side() / side).ln().clamp(-1.0, 1.0);
-        let logit = base
-            + by_usual * (fit.usual_misfit - TYPICAL_MISFIT)
-            + by_overlap * (answer.overlap - overlap)
-            + by_size * size;
+        let side = (target.side() / params.typical_side).ln().clamp(-1.0, 1.0);
+        let logit = params.typical_freedom
+            + params.freedom_by_misfit * (fit.usual_misfit - params.typical_misfit)
+            + params.freedom_by_overlap * (answer.overlap - params.typical_overlap)
+            + params.freedom_by_side * side;
         let freedom = trust * change * sigmoid(logit);
-        let [of_offset, of_shrinkage, of_growth, of_aspect] = params.handed;
-        let scale = log_size.mean() * if log_size.mean() < 0.0 { of_shrinkage } else { of_growth };
-        let aspect = log_size.add_scalar(-log_size.mean()) * of_aspect;
+        let growth = log_size.mean();
+        let scale =
+            growth * if growth < 0.0 { params.handed_shrinkage } else { params.handed_growth };
+        let aspect = log_size.add_scalar(-growth) * params.handed_aspect;
         let handed =
-            Self { offset: offset * of_offset, log_size: aspect.add_scalar(scale) }.scaled(freedom);
+            Self { offset: offset * params.handed_offset, log_size: aspect.add_scalar(scale) }
+                .scaled(freedom);
         Fusion {
             outline: Self { offset: offset - handed.offset, log_size: log_size - handed.log_size },
             handed,

@@ -174,7 +174,7 @@ fn refiner(saved: &records::Refine, config: &Config, buffers: &mut Buffers) -> R
             return Err(damaged(format!("its first crop has {} bytes", saved.first_crop.len())));
         }
         head.first_crop.copy_from_slice(&saved.first_crop);
-        head.recall_first(crop);
+        head.describe_first(crop);
         if saved.weights == crc32fast::hash(WEIGHTS) {
             let bytes = &saved.recent_view;
             if bytes.len() != size_of_val(&*head.recent.0) {

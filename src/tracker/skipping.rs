@@ -28,7 +28,7 @@ impl Stages {
         let (misfit, shift) = (alignment.misfit, expected.offset_of(target.center).norm());
         let seen = Measurement { target, misfit, is_sure: true };
         Ok(shortcut
-            .believes(misfit - refiner.last_misfit, (shift, alignment.resizing()))
+            .believes(misfit - refiner.last_misfit, shift, alignment.resizing())
             .then(|| motion.seen_at(&seen, camera, frame.bounds())))
     }
 

@@ -92,12 +92,12 @@ impl BoxHead {
         {
             *slot = (f32::from(level) * (255.0 / WHITE) + 0.5) as u8;
         }
-        self.recall_first(crop);
+        self.describe_first(crop);
     }
 
     /// Works out all that follows from [`first_crop`](Self::first_crop), which is then the recent view
     /// too.
-    pub fn recall_first(&mut self, Crop { pixels, activations }: &mut Crop) {
+    pub fn describe_first(&mut self, Crop { pixels, activations }: &mut Crop) {
         NETWORK.describe(pixels.fill(&self.first_crop), activations);
         self.first.0.copy_from_slice(&activations.view.0);
         self.forget_recent();
