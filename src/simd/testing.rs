@@ -8,20 +8,24 @@ thread_local! {
     pub(super) static FORCED: Cell<Option<Level>> = const { Cell::new(None) };
 }
 
-/// The portable path, then every vector one.
+/// The plainest instruction set, then every wider one.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::fallback()];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    {
-        levels.extend(Level::new().as_sse2().map(Level::Sse2));
-        levels.extend(Level::new().as_sse4_2().map(Level::Sse4_2));
-        levels.extend(Level::new().as_avx2().map(Level::Avx2));
-    }
-    levels.push(Level::new());
-    levels
+    let best = Level::new();
+    let lesser = [
+        best.as_sse2().map(Level::Sse2),
+        best.as_sse4_2().map(Level::Sse4_2),
+        best.as_avx2().map(Level::Avx2),
+    ];
+    lesser.into_iter().flatten().chain([best]).collect()
 }
 
-/// Runs `job` once on each instruction set, the portable one first.
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+fn levels() -> Vec<Level> {
+    vec![Level::fallback(), Level::new()]
+}
+
+/// Runs `job` once on each instruction set, the plainest one first.
 pub(crate) fn on_each_level<T>(mut job: impl FnMut() -> T) -> Vec<(Level, T)> {
     let run = |level| {
         FORCED.set(Some(level));
@@ -32,14 +36,14 @@ pub(crate) fn on_each_level<T>(mut job: impl FnMut() -> T) -> Vec<(Level, T)> {
     results
 }
 
-/// Holds what `job` gives on each instruction set to what it gives on the portable one.
+/// Holds what `job` gives on each instruction set to what it gives on the plainest one.
 #[track_caller]
 pub(crate) fn assert_levels_agree(tolerance: f64, job: impl FnMut() -> Vec<f32>) {
     let results = on_each_level(job);
-    let portable: Vec<f64> = results[0].1.iter().map(|&value| value.into()).collect();
+    let plainest: Vec<f64> = results[0].1.iter().map(|&value| value.into()).collect();
     for (level, result) in &results[1..] {
-        let error = relative_error(result, &portable);
-        assert!(error <= tolerance, "{level:?} is {error} from the portable path");
+        let error = relative_error(result, &plainest);
+        assert!(error <= tolerance, "{level:?} is {error} from the plainest one");
     }
 }
 
