@@ -44,7 +44,7 @@ impl Config {
             .ok_or_else(|| Error::UnknownPreset(name.to_owned()))
     }
 
-    /// Nearly the accuracy of [`default`](Self::default) in half the time, from a quarter of the pixels.
+    /// Nearly the accuracy of [`default`](Self::default) in three fifths of the time, from a quarter of the pixels.
     pub fn fast() -> Self {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
