@@ -11,6 +11,17 @@ use crate::fft::Fft;
 use crate::refine::{Aligned, Answer, Crop};
 use crate::{BoundingBox, Frame, RotatedBox, Status};
 
+impl<'a> Scene<'a> {
+    /// Claimed or not.
+    pub(super) fn other_objects(self) -> impl Iterator<Item = &'a BoundingBox> {
+        self.claimed.iter().chain(self.others)
+    }
+
+    pub(super) fn has_other_at(self, place: &RotatedBox) -> bool {
+        overlaps(place, self.others) || overlaps(place, self.claimed)
+    }
+}
+
 impl Stages {
     /// The box to look around, the prior on the position, and what is to be judged there.
     pub(super) fn expect(
@@ -78,8 +89,7 @@ impl Stages {
         let (bbox, least) = (target.bbox(), self.confidence.params.covered);
         let covers = |other: &BoundingBox| other.intersection_area(&bbox) > least * bbox.area();
         overlaps(target, scene.claimed)
-            || verdict.status() != Status::Tracking
-                && scene.claimed.iter().chain(scene.others).any(covers)
+            || verdict.status() != Status::Tracking && scene.other_objects().any(covers)
     }
 
     /// The remembered distractors and the caller's boxes, as candidates for the background.
@@ -88,9 +98,7 @@ impl Stages {
             self.redetector.iter().flat_map(|redetector| redetector.distractors.known());
         let distractors = distractors
             .map(move |distractor| (distractor.center + scene.camera, Origin::Distractor));
-        distractors.chain(
-            scene.claimed.iter().chain(scene.others).map(|other| (other.center(), Origin::Other)),
-        )
+        distractors.chain(scene.other_objects().map(|other| (other.center(), Origin::Other)))
     }
 
     pub(super) fn colors<'s>(

@@ -1,7 +1,6 @@
 //! The way back to the first view. A target that changes takes the filter, the templates and the size
 //! along, and if they then slip, no search with them finds it as it first was.
 
-use super::evidence::overlaps;
 use super::{Buffers, Scene, Scratch, Stages};
 use crate::motion::Motion;
 use crate::{Result, RotatedBox, Status};
@@ -24,8 +23,7 @@ impl Stages {
         else {
             return Ok(None);
         };
-        let is_taken =
-            |place: &RotatedBox| overlaps(place, scene.others) || overlaps(place, scene.claimed);
+        let is_taken = |place: &RotatedBox| scene.has_other_at(place);
         let (sketch, turn) = (&confidence.gallery.first_sketch, self.history.frame_number);
         let Some(place) = redetector.sweep_for_first(frame, (sketch, turn), is_taken, sweep) else {
             return Ok(None);

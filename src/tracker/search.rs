@@ -194,6 +194,6 @@ impl Stages {
         let own = self.motion.target;
         let is_own =
             overlaps(place, &[own.bbox()]) && (place.side() / own.side()).ln().abs() < SAME_SIZE;
-        is_own || overlaps(place, scene.others) || overlaps(place, scene.claimed)
+        is_own || scene.has_other_at(place)
     }
 }

@@ -10,7 +10,7 @@ impl Stages {
     /// The motion of an easy target, if the alignment alone can tell it.
     pub(super) fn align_alone(
         &self,
-        Scene { frame, camera, others, claimed }: Scene,
+        scene @ Scene { frame, camera, .. }: Scene,
         patch: &mut TargetPatch,
     ) -> Result<Option<Motion>> {
         let Self { motion, refiner, shortcut, .. } = self;
@@ -21,7 +21,7 @@ impl Stages {
         let expected = prediction.target.moved_to(prediction.center).touching(frame.bounds());
         let bbox = expected.bbox();
         let touches = |other: &BoundingBox| other.intersection_area(&bbox) > 0.0;
-        if others.iter().chain(claimed).any(touches) {
+        if scene.other_objects().any(touches) {
             return Ok(None);
         }
         let (target, alignment) = refiner.align_once(frame, &expected, patch)?;
