@@ -71,7 +71,8 @@ impl KeptResponse {
 /// Views for debugging. They are in no snapshot.
 impl Tracker {
     /// The response from which the position was taken at the filter's
-    /// [last look](crate::Config::with_filter_period), colour cue included.
+    /// [last look](crate::Config::with_filter_period), colour cue included. In a long search, it may be
+    /// that of a place that was searched.
     pub fn response_map(&self) -> ResponseMap<'_> {
         self.scratch.response_map()
     }
