@@ -17,17 +17,19 @@ impl MultiTracker {
             (target.id.0, saving::snapshot((&self.config, &target.stages), camera, fft))
         });
         let (last_id, frame_number) = (self.last_id, self.frame_number);
-        seal(TAG, &Targets { last_id, frame_number, targets: targets.collect() })
+        let is_data = |config: &Config| ciborium::Value::serialized(config).is_ok();
+        let config = self.targets.is_empty().then(|| self.config.clone()).filter(is_data);
+        seal(TAG, &Targets { last_id, frame_number, targets: targets.collect(), config })
     }
 
-    /// As [`Tracker::resume`]. The settings are stored with the targets, so without any they are
-    /// those of `config`.
+    /// As [`Tracker::resume`]. A tracker that had a strategy of your own and no targets takes all
+    /// its settings from `config`.
     ///
     /// # Errors
     ///
     /// As for that.
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
-        let Targets { last_id, frame_number, targets } =
+        let Targets { last_id, frame_number, targets, config: saved_config } =
             ciborium::from_reader(open(TAG, snapshot)?.1).map_err(damaged)?;
         let is_in_order = targets.is_sorted_by(|a, b| a.0 < b.0)
             && targets.last().is_none_or(|last| last.0 <= last_id);
@@ -39,7 +41,7 @@ impl MultiTracker {
                 let Tracker { config, camera, scratch, .. } = restoring::tracker(first, config)?;
                 Self { camera, ..Self::with_scratch(config, scratch) }
             }
-            None => Self::new(config)?,
+            None => Self::new(saved_config.as_ref().unwrap_or(config))?,
         };
         for (id, saved) in &targets {
             let stages = restoring::stages(saved, &tracker.config, &mut tracker.scratches[0])?;

@@ -30,6 +30,9 @@ pub struct Targets {
     pub frame_number: u64,
     /// By rising id.
     pub targets: Vec<(u64, Snapshot)>,
+    /// The settings, if there is no target to hold them and no strategy is the user's code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<crate::Config>,
 }
 
 /// The centre's x and y, the width, the height and the angle, in pixels and radians.

@@ -181,7 +181,7 @@ enum RcacfResult rcacf_multi_set_next_interval(struct RcacfMulti *tracker, float
 enum RcacfResult rcacf_multi_snapshot(const struct RcacfMulti *tracker,
                                       struct RcacfBytes *snapshot);
 
-// The tracker that took a snapshot. If it had no targets, its settings are those of the optional `config`.
+// The tracker that took a snapshot. The optional `config` is for one of 0.2.0 with no targets, which holds no settings.
 enum RcacfResult rcacf_multi_resume(const uint8_t *snapshot,
                                     size_t size,
                                     const struct RcacfConfig *config,

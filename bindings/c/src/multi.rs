@@ -131,7 +131,7 @@ pub extern "C" fn rcacf_multi_snapshot(
     })
 }
 
-/// The tracker that took a snapshot. If it had no targets, its settings are those of the optional `config`.
+/// The tracker that took a snapshot. The optional `config` is for one of 0.2.0 with no targets, which holds no settings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn rcacf_multi_resume(
     snapshot: *const u8,

@@ -108,7 +108,7 @@ impl MultiTracker {
         self.inner.snapshot()
     }
 
-    /// The tracker that took `snapshot`. If it had no targets, its settings are those in `config`.
+    /// The tracker that took `snapshot`. `config` is for one of 0.2.0 with no targets, which holds no settings.
     #[staticmethod]
     #[pyo3(signature = (snapshot, color="bgr", config=None))]
     fn resume(snapshot: &[u8], color: &str, config: Option<&Bound<PyAny>>) -> PyResult<Self> {
@@ -121,7 +121,7 @@ impl MultiTracker {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let resume = py.get_type::<Self>().getattr("resume")?;
-        (resume, (self.snapshot(), self.color.name(), self.config(py)?)).into_pyobject(py)
+        (resume, (self.snapshot(), self.color.name())).into_pyobject(py)
     }
 
     fn __len__(&self) -> usize {
