@@ -128,20 +128,31 @@ fn a_jpeg_that_a_viewer_shows_gets_its_row_and_one_warning() {
 }
 
 #[test]
-fn a_folder_gives_its_one_series_or_names_two() {
+fn a_folder_with_more_than_its_frames_asks_for_a_pattern() {
     let root = tempdir().unwrap();
     write_frames(root.path(), FRAMES);
-    let run = || track(root.path(), ".", &[]).run();
-    write(root.path().join("cam1_background.jpg"), "");
-    run().succeeds().follows(1..=FRAMES);
-
-    for (strays, named) in [
-        (["0001.jpg", "0002.jpg"], ["0001.jpg", "0001.png"]),
-        (["0001_mask.png", "0002_mask.png"], ["0001_mask.png", "0001.png"]),
-        (["cam2_0001.png", "cam2_0002.png"], ["cam2_0001.png", "0001.png"]),
+    let run = |options| track(root.path(), ".", options).run();
+    for strays in [
+        &["cam1_background.jpg"][..],
+        &["0001.jpg", "0002.jpg"],
+        &["0001_mask.png", "0002_mask.png"],
+        &["cam2_0001.png", "cam2_0002.png"],
     ] {
         strays.iter().for_each(|name| write(root.path().join(name), ""));
-        run().fails_with(&["two series", named[0], named[1]]);
+        assert_eq!(run(&[]).fails_with(&["one series", strays[0], "--pattern"]).stdout, "");
+        run(&["--pattern", "????.PNG"]).succeeds().follows(1..=FRAMES);
         strays.iter().for_each(|name| fs::remove_file(root.path().join(name)).unwrap());
     }
+    run(&["--pattern", "*.tif"]).fails_with(&["no image matches \"*.tif\""]);
+}
+
+#[test]
+fn the_times_of_images_are_set_by_fps_or_said_to_be_assumed() {
+    let root = tempdir().unwrap();
+    write_frames(root.path(), FRAMES);
+    let run = |options| track(root.path(), ".", options).run().succeeds();
+    footage::assert_holds(run(&[]).assumed_times.unwrap(), "assume 30 a second; --fps");
+    run(&["--fps", "90"]).has_interval(1.0 / 90.0);
+    run(&["--fps", "0.001"]).has_interval(1000.0);
+    assert_eq!(run(&["--format", "mot"]).assumed_times, None);
 }

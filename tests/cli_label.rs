@@ -5,7 +5,7 @@ mod footage;
 
 use std::fs;
 
-use footage::command::{Ended, Run, rcacf};
+use footage::command::{Ended, Run, rcacf, track};
 use footage::{assert_holds, write, write_frames};
 use tempfile::TempDir;
 
@@ -86,6 +86,71 @@ fn a_file_as_people_save_it_gives_the_clean_files_rows() {
 }
 
 #[test]
+fn decimal_commas_give_the_clean_files_rows_unless_they_may_mark_thousands() {
+    let folder = clip();
+    let clean = label(&folder, format!("{HEADER}6,car,40.5,45.125,24,24\n"), &[]).succeeds().stdout;
+    let european = |row| label(&folder, format!("{}{row}\r\n", HEADER.replace(',', ";")), &[]);
+    assert_eq!(european("6,0;car;40,5;45,125;24;24").succeeds().stdout, clean);
+    let quoted = format!("{HEADER}6,car,\"40,5\",\"45,125\",24,24");
+    assert_eq!(label(&folder, quoted, &[]).succeeds().stdout, clean);
+    european("6;car;40;45,125;24;24").fails_with(&["line 2", "45.125 or 45125"]);
+    european("1.000;car;40,5;45;24;24").fails_with(&["\"1.000\" has a point"]);
+}
+
+#[test]
+fn a_stray_quote_swallows_no_row() {
+    let folder = clip();
+    let run = |[first, second]: [&str; 2]| {
+        let rows = format!("1,30,40,24,24,{first}\n\n6,40,45,24,24,{second}\n9\n");
+        label(&folder, format!("frame,x,y,width,height,note\n{rows}"), &[]).follows(1..=8).stdout
+    };
+    let clean = run(["", ""]);
+    for notes in [["\"abc", ""], ["\"abc", "5\" wide"], ["", "\"abc"], ["\"a\n2, or 3\"", ""]] {
+        assert_eq!(run(notes), clean, "{notes:?}");
+    }
+    label(&folder, format!("{HEADER}\n6,\"car,40,45,24,24\n9,car,46,48,24,24"), &[])
+        .fails_with(&["line 3", "quote is opened and not closed"]);
+}
+
+#[test]
+fn two_objects_under_another_heading_are_two_targets_or_the_column_is_named() {
+    let folder = clip();
+    let run = |heading| {
+        let rows = "2,a,32,41,24,24\n6,b,110,80,20,20\n";
+        label(&folder, HEADER.replace("target", heading) + rows, &[])
+    };
+    let clean = run("target").succeeds().stdout;
+    for heading in ["id", "Track_ID", "name"] {
+        assert_eq!(run(heading).warns_of("is taken for \"target\"").stdout, clean);
+    }
+    run("tier").warns_of("if \"tier\" tells several apart");
+}
+
+#[test]
+fn two_spellings_of_a_name_are_one_target_unless_they_share_a_frame() {
+    let folder = clip();
+    let run = |first, second| {
+        label(&folder, format!("{HEADER}2,{first},32,41,24,24\n6,{second},40,45,24,24\n"), &[])
+    };
+    let clean = run("café", "café").succeeds().stdout;
+    assert_eq!(run("café", "cafe\u{301}").succeeds().stdout, clean);
+    assert_eq!(run("café", "CAFÉ").warns_of("are taken for one target").stdout, clean);
+    let both = label(&folder, format!("{HEADER}2,a,32,41,24,24\n2,A,110,80,20,20\n"), &[]);
+    assert_eq!(both.succeeds().column("target")[..2], ["a", "A"]);
+}
+
+#[test]
+fn cvats_tracks_end_with_the_run_but_not_past_the_clip() {
+    let folder = clip();
+    let run = |end| track(folder.path(), "clip", &["--format", "cvat", "--end", end]).run();
+    let ending = r#"frame="10" keyframe="1" outside="1""#;
+    assert_holds(run("10").succeeds().stdout, ending);
+    assert!(!run("20").succeeds().stdout.contains(r#"frame="20""#));
+    write(folder.path().join("clip/0011.png"), "");
+    assert_holds(run("20").fails_with(&["0011.png"]).stdout, ending);
+}
+
+#[test]
 fn a_bad_keyframe_is_refused_by_its_line_and_cause() {
     let folder = clip();
     for (rows, parts) in [
@@ -108,6 +173,9 @@ fn the_formats_clip_boxes_count_as_they_should_and_mark_the_end() {
     let (folder, keyframes) = (clip(), format!("{HEADER}4,7\n5,7,-8,30,40,24\n6,7\n"));
     let mot = label(&folder, &keyframes, &["--format", "mot"]).succeeds().stdout;
     assert_eq!(mot, "5,7,1.000,31.000,32.000,24.000,1,-1,-1,-1\n");
+
+    let truth = label(&folder, &keyframes, &["--format", "mot-gt"]).succeeds().stdout;
+    assert_eq!(truth, "5,7,1.000,31.000,32.000,24.000,1,1,1\n");
 
     let cvat = label(&folder, &keyframes, &["--format", "cvat"]).succeeds().stdout;
     assert_holds(

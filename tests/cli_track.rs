@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-use footage::command::{Ended, Run, rcacf, track};
+use footage::command::{Ended, Run, closed_pipe, rcacf, track};
 use footage::{HEIGHT, WIDTH, assert_holds, write, write_frames};
 use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, Rgb};
@@ -277,10 +277,13 @@ fn a_gif_keeps_time_at_any_frame_rate() {
     let root = with_clip(30);
     for (rate, milliseconds) in [(30, 1000), (120, 250), (24, 1250)] {
         let name = format!("{rate}.gif");
-        track(root.path(), "clip", &["--render", &name, "--fps", &rate.to_string()])
-            .run()
-            .succeeds();
+        let ended =
+            track(root.path(), "clip", &["--render", &name, "--fps", &rate.to_string()]).run();
         let delays = gif_delays(&root.path().join(name));
+        match 30 - delays.len() {
+            0 => ended.succeeds(),
+            left_out => ended.warns_of(&format!("{left_out} frames come too fast")),
+        };
         assert!(delays.iter().all(|&delay| delay >= 20), "{delays:?}");
         assert!(delays.iter().sum::<u32>().abs_diff(milliseconds) <= 20, "{delays:?}");
     }
@@ -307,5 +310,69 @@ fn wide_pixels_in_y4m_are_stretched() {
         let luma = image::imageops::grayscale(&footage::frame(index));
         stream.extend(b"FRAME\n".iter().chain(luma.iter().step_by(2)));
     }
-    track_stream(&stream).succeeds().follows(1..=8);
+    let ended = track_stream(&stream).succeeds().follows(1..=8);
+    assert!(ended.assumed_times.is_some(), "the header has no rate");
+}
+
+#[test]
+fn fps_sets_the_rows_times_and_render_fps_only_the_renderings() {
+    let root = tempdir().unwrap();
+    write(root.path().join("clip.y4m"), y4m(3, "mono", 0, 8));
+    let run = |options| track(root.path(), "clip.y4m", options).run().succeeds();
+    run(&["--fps", "90"]).has_interval(1.0 / 90.0);
+    run(&["--render", "out.gif", "--render-fps", "5"]).has_interval(0.04);
+    assert_eq!(gif_delays(&root.path().join("out.gif")), [200; 3]);
+}
+
+#[test]
+fn an_address_is_answered_with_the_pipe_to_use() {
+    let root = tempdir().unwrap();
+    let mut command = track(root.path(), "rtsp://camera.invalid/a?b=1&c=2", &[]);
+    let pipe =
+        "-i 'rtsp://camera.invalid/a?b=1&c=2' -pix_fmt yuv420p -f yuv4mpegpipe - | rcacf track -";
+    command.env("PATH", root.path()).run().fails_with(&[pipe]);
+}
+
+#[test]
+fn a_rendering_is_finished_after_the_rows_reader_has_gone() {
+    let root = with_clip(6);
+    for format in ["csv", "mot", "cvat"] {
+        write(root.path().join("old.gif"), "precious");
+        let options = ["--render", "old.gif", "--overwrite", "--format", format];
+        track(root.path(), "clip", &options).stdout(closed_pipe()).run().succeeds();
+        assert_eq!(gif_delays(&root.path().join("old.gif")).len(), 6);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn rows_that_cannot_be_written_are_an_error_that_keeps_the_earlier_rendering() {
+    let root = with_clip(3);
+    write(root.path().join("old.gif"), "precious");
+    for format in ["csv", "jsonl", "mot", "mot-gt", "cvat"] {
+        let options = ["--render", "old.gif", "--overwrite", "--format", format];
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        let ended = track(root.path(), "clip", &options).stdout(full).run();
+        assert_eq!(ended.fails_with(&["standard output", "No space"]).code, Some(1));
+        assert_eq!(fs::read(root.path().join("old.gif")).unwrap(), b"precious");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_disk_that_fills_at_the_last_byte_is_an_error_that_keeps_the_earlier_rendering() {
+    let root = with_clip(1);
+    for (name, file) in [("old.gif", "old.gif"), ("old", "old/rcacf-000001.png")] {
+        let mut command = track(root.path(), "clip", &["--render", name, "--overwrite"]);
+        command.run().succeeds();
+        let (file, failure) = (root.path().join(file), ["cannot render to", "too large"]);
+        let bytes = file.metadata().unwrap().len();
+        write(&file, "precious");
+        footage::command::on_full_disk(&command, bytes - 1).run().fails_with(&failure);
+        assert_eq!(fs::read(file).unwrap(), b"precious");
+    }
+    for format in ["yolo", "mot-gt"] {
+        let command = track(root.path(), "clip", &["--format", format, "--out", format]);
+        footage::command::on_full_disk(&command, 20).run().fails_with(&[format, "too large"]);
+    }
 }

@@ -7,8 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use footage::command::{Run, rcacf, track};
-use footage::{write, write_counts, write_frames};
+use footage::command::{Run, closed_pipe, rcacf, track};
+use footage::{assert_holds, write, write_counts, write_frames};
+use image::{RgbImage, imageops};
 use tempfile::{TempDir, tempdir};
 
 const FRAMES: u32 = 30;
@@ -68,13 +69,79 @@ fn a_variable_frame_rate_gives_one_row_for_each_frame_and_is_rendered_in_time() 
 #[ignore = "needs ffmpeg"]
 fn a_rotated_video_is_tracked_as_a_player_shows_it() {
     let root = with_video("-vf transpose=clock clip.mp4");
-    // The track header's matrix, set to a quarter turn anticlockwise.
-    let mut video = fs::read(root.path().join("clip.mp4")).unwrap();
-    let matrix = video.windows(4).position(|bytes| bytes == b"tkhd").unwrap() + 44;
-    let turn = [0, -0x10000, 0, 0x10000, 0].map(i32::to_be_bytes);
-    video[matrix..][..20].copy_from_slice(turn.as_flattened());
-    write(root.path().join("clip.mp4"), video);
+    set_matrix(&root.path().join("clip.mp4"), [0, -1, 1, 0]);
     track(root.path(), "clip.mp4", &[]).run().succeeds().follows(1..=FRAMES);
+}
+
+/// Sets the part of the track header's matrix that turns and mirrors.
+fn set_matrix(path: &Path, [a, b, c, d]: [i32; 4]) {
+    let mut video = fs::read(path).unwrap();
+    let matrix = video.windows(4).position(|bytes| bytes == b"tkhd").unwrap() + 44;
+    let numbers = [a, b, 0, c, d].map(|number| (number << 16).to_be_bytes());
+    video[matrix..][..20].copy_from_slice(numbers.as_flattened());
+    write(path, video);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn turned_mirrored_and_wide_pixels_are_shown_as_by_a_player_and_exported_as_stored() {
+    // What undoes the matrix, the matrix, and the first box and size in CVAT, which only turns.
+    for (undoing, matrix, edges, (width, height)) in [
+        ("null", [1, 0, 0, 1], [15, 40, 27, 64], (80, 120)),
+        ("hflip,vflip", [-1, 0, 0, -1], [15, 40, 27, 64], (80, 120)),
+        ("hflip", [-1, 0, 0, 1], [15, 56, 27, 80], (80, 120)),
+        ("vflip", [1, 0, 0, -1], [15, 56, 27, 80], (80, 120)),
+        ("transpose=clock", [0, -1, 1, 0], [30, 20, 54, 32], (160, 60)),
+        ("transpose=cclock", [0, 1, -1, 0], [30, 20, 54, 32], (160, 60)),
+        ("transpose=cclock_flip", [0, 1, 1, 0], [106, 20, 130, 32], (160, 60)),
+        ("transpose=clock_flip", [0, -1, -1, 0], [106, 20, 130, 32], (160, 60)),
+    ] {
+        let root =
+            with_video(&format!("-vf {undoing},scale=iw/2:ih,setsar=2 -frames:v 10 clip.mp4"));
+        set_matrix(&root.path().join("clip.mp4"), matrix);
+        let run = |options| track(root.path(), "clip.mp4", options).run().succeeds();
+        run(&["--render", "out"]).follows(1..=10);
+        let shown = image::image_dimensions(root.path().join("out/rcacf-000001.png")).unwrap();
+        assert_eq!(shown, (160, 120), "{undoing}");
+
+        let (cvat, [left, top, right, bottom]) = (run(&["--format=cvat", "--end=9"]).stdout, edges);
+        assert_holds(&cvat, &format!("<width>{width}</width><height>{height}</height>"));
+        assert_holds(
+            &cvat,
+            &format!(r#"xtl="{left}.000" ytl="{top}.000" xbr="{right}.000" ybr="{bottom}.000""#),
+        );
+        assert_holds(&cvat, r#"frame="9" keyframe="1" outside="1""#);
+        assert!(!run(&["--format=cvat", "--end=10"]).stdout.contains(r#"frame="10""#));
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn colours_are_rendered_as_a_player_shows_them_at_any_depth() {
+    let (root, color) = (tempdir().unwrap(), [40, 180, 90]);
+    let mut frame = footage::frame(0);
+    imageops::replace(&mut frame, &RgbImage::from_pixel(40, 40, color.into()), 110, 10);
+    frame.save(root.path().join("still.png")).unwrap();
+    write(root.path().join("keys.csv"), "frame,x,y,width,height\n1,30,40,24,24");
+    for (matrix, tag, range, format) in [
+        ("bt709", "bt709", "tv", "yuv420p10le"),
+        ("bt709", "bt709", "pc", "yuv444p12le"),
+        ("bt2020", "bt2020nc", "tv", "yuv420p10le"),
+        ("bt2020", "bt2020nc", "tv", "yuv420p"),
+        ("bt601", "unknown", "tv", "yuv422p10le"),
+    ] {
+        let convert = format!("scale=out_color_matrix={matrix}:out_range={range},format={format}");
+        let tags = format!("-colorspace {tag} -color_range {range}");
+        ffmpeg(root.path(), &format!("-y -i still.png -vf {convert} {tags} -c:v ffv1 clip.mkv"));
+        for start in ["--box=30,40,24,24", "--keyframes=keys.csv"] {
+            let args = ["track", "clip.mkv", start, "--render=out", "--overwrite"];
+            rcacf(root.path(), &args).run().succeeds();
+            let shown = image::open(root.path().join("out/rcacf-000001.png")).unwrap().into_rgb8();
+            let shown = shown[(130, 30)].0;
+            let is_close = shown.iter().zip(color).all(|(shown, color)| shown.abs_diff(color) <= 3);
+            assert!(is_close, "{tag} {format} {start}: {shown:?}");
+        }
+    }
 }
 
 #[test]
@@ -207,4 +274,99 @@ fn each_container_is_rendered_in_time_and_as_clearly_as_mp4() {
         shown.iter().zip(source.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>()
     });
     assert!(errors.iter().all(|error| *error < 1.2 * errors[0]), "{errors:?}");
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_video_that_is_cut_between_two_frames_is_an_error() {
+    // An AVI's packet starts after its chunk's header.
+    for (options, name, header) in
+        [("-movflags faststart", "clip.mp4", 0), ("-c:v libx264", "clip.avi", 8)]
+    {
+        for kept in [15, FRAMES - 1] {
+            let root = with_video(&format!("{options} -g 1 {name}"));
+            let query = format!("-show_entries packet=pos -of default=nk=1:nw=1 {name}");
+            let starts = tool("ffprobe", root.path(), &query);
+            let cut: usize = starts.lines().nth(kept as usize).unwrap().parse().unwrap();
+            let video = fs::read(root.path().join(name)).unwrap();
+            write(root.path().join(name), &video[..cut - header]);
+            track(root.path(), name, &[]).run().fails_with(&[name, "ends early"]).follows(1..=kept);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_whole_video_is_not_taken_for_a_cut_or_damaged_one() {
+    let root = with_video("-bf 0 clip.mp4");
+    for (options, frames) in [
+        ("-ss 0.4 -i clip.mp4 -c copy edited.mp4", FRAMES - 10),
+        ("-i clip.mp4 -c copy ticks.avi", FRAMES),
+        ("-i clip.mp4 -vf select=gt(abs(n-9)\\,1) -fps_mode vfr -q:v 1 gaps.avi", FRAMES - 3),
+    ] {
+        ffmpeg(root.path(), options);
+        let ended = track(root.path(), options.rsplit(' ').next().unwrap(), &[]).run();
+        assert_eq!(ended.succeeds().rows().len(), frames as usize, "{options}");
+    }
+    // ffmpeg logs a file's name and its title alike.
+    fs::rename(root.path().join("clip.mp4"), root.path().join("[error] partial file.mp4")).unwrap();
+    track(root.path(), "[error] partial file.mp4", &[]).run().succeeds().follows(1..=FRAMES);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_bare_stream_has_its_stated_rate_or_a_message_and_fps_sets_any_times() {
+    let root = with_video("clip.mp4");
+    let run = |input, options| track(root.path(), input, options).run().succeeds();
+    ffmpeg(root.path(), "-framerate 90 -i clip/%04d.png -pix_fmt yuv420p stated.h264");
+    run("stated.h264", &[]).has_interval(1.0 / 90.0);
+    run("clip.mp4", &[]).has_interval(0.04);
+    run("clip.mp4", &["--fps", "90"]).has_interval(1.0 / 90.0);
+    for (options, name) in [
+        ("-q:v 1", "bare.mjpeg"),
+        ("-pix_fmt yuv420p -x265-params vui-timing-info=0:log-level=none", "bare.hevc"),
+    ] {
+        ffmpeg(root.path(), &format!("-framerate 90 -i clip/%04d.png {options} {name}"));
+        assert_holds(run(name, &[]).assumed_times.unwrap(), "states no frame rate");
+        run(name, &["--fps", "90"]).has_interval(1.0 / 90.0).follows(1..=FRAMES);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs ffmpeg"]
+fn an_earlier_video_is_replaced_only_by_a_whole_one() {
+    let root = with_video("clip.mp4");
+    for name in ["old.mp4", "old.mkv", "old.avi"] {
+        let command = || track(root.path(), "clip.mp4", &["--render", name, "--overwrite"]);
+        let path = root.path().join(name);
+        write(&path, "precious");
+        command().stdout(closed_pipe()).run().succeeds();
+        track(root.path(), name, &[]).run().succeeds().follows(1..=FRAMES);
+
+        let bytes = path.metadata().unwrap().len();
+        write(&path, "precious");
+        let ended = footage::command::on_full_disk(&command(), bytes - 10).run();
+        assert_eq!(ended.fails_with(&["cannot render to", "too large"]).code, Some(1));
+        assert_eq!(fs::read(&path).unwrap(), b"precious");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_burst_that_avi_thins_is_reported_and_the_manuals_command_extracts_all_of_it() {
+    let timing = "-vf settb=1/1000,setpts=if(lt(N\\,20)\\,40*N\\,760+N) -fps_mode passthrough";
+    let root = with_video(&format!("{timing} -enc_time_base 1:1000 clip.mp4"));
+    let ended = track(root.path(), "clip.mp4", &["--render", "out.avi"]).run();
+    let left_out = FRAMES as usize - track(root.path(), "out.avi", &[]).run().rows().len();
+    ended.warns_of(&format!("{left_out} frames come too fast"));
+
+    let manual = include_str!("../docs/jobs.md");
+    let extraction = manual.lines().find_map(|line| line.strip_prefix("ffmpeg ")).unwrap();
+    track(root.path(), "clip.mp4", &["--format", "yolo", "--out", "labels"]).run().succeeds();
+    let mut command = Command::new("ffmpeg");
+    assert_eq!(command.current_dir(&root).args(extraction.split(' ')).run().code, Some(0));
+    let listed = fs::read_to_string(root.path().join("labels/train.txt")).unwrap();
+    assert!(listed.lines().all(|image| root.path().join("labels").join(image).is_file()));
+    track(root.path(), "labels/obj_train_data", &[]).run().succeeds().follows(1..=FRAMES);
 }

@@ -154,24 +154,39 @@ fn a_split_without_truth_is_named_and_harms_no_target_that_is_asked_for() {
 }
 
 #[test]
-fn frames_named_by_the_time_are_one_series_and_two_cameras_are_not() {
-    for (names, is_one) in [
-        (
-            [
-                "20240101T115959_9.jpg",
-                "20240101T120000_0.jpg",
-                "20240101T120000_1.jpg",
-                "20240101T120001_0.jpg",
-            ],
-            true,
-        ),
-        (["f1.rf.a9c.jpg", "f2.rf.77b.jpg", "f3.rf.e01.jpg", "f4.rf.d4f.jpg"], true),
-        (["cam1_1.jpg", "cam1_2.jpg", "cam2_1.jpg", "cam2_2.jpg"], false),
-    ] {
+fn a_series_is_listed_whole_and_in_order_and_anything_else_is_refused() {
+    let listed = |names: &[String]| {
         let root = tempdir().unwrap();
-        let paths = names.map(|name| root.path().join(name));
+        let paths =
+            Vec::from_iter(names.iter().map(|name| root.path().join(format!("{name}.png"))));
         paths.iter().for_each(|path| write(path, ""));
-        assert_eq!(list_images(root.path()).ok(), is_one.then(|| paths.to_vec()));
+        list_images(root.path()).map(|listed| listed == paths).map_err(|error| error.to_string())
+    };
+    let counted = |name: fn(u32) -> String| Vec::from_iter((0..250).map(name));
+    let split = |names: &str| Vec::from_iter(names.split(' ').map(str::to_owned));
+    for names in [
+        counted(|n| format!("frame{n}_{:.2}s", f64::from(n) / 30.0)),
+        counted(|n| format!("shot{n}_t{}ms", 33 * n)),
+        counted(|n| format!("{}", (f64::from(n) / 0.03).round() / 1000.0)),
+        counted(|n| format!("cam1_{n}")),
+        counted(|n| format!("take1.{n}")),
+        counted(|n| format!("2024-01-01 12-{:02}-{:02}", n / 60, n % 60)),
+        split("17 17.067 17.1 17.133 100.5"),
+        split("20240101T115959_9 20240101T120000_0 20240101T120000_1 20240101T120001_0"),
+        split("f1.rf.a9c f2.rf.77b f3.rf.e01 f10.rf.d4f"),
+    ] {
+        assert_eq!(listed(&names), Ok(true), "{names:?}");
+    }
+    for (names, named) in [
+        ("cam1_1 cam1_2 cam2_1 cam2_2", "cam1_2"),
+        ("t000_c1 t000_c2 t001_c1 t001_c2", "t000_c2"),
+        ("t01z01c01 t01z02c01 t02z01c01", "t01z02c01"),
+        ("1 1_mask 2 2_mask", "1_mask"),
+        ("1_rgb 2_depth 3_rgb", "2_depth"),
+        ("1 2 preview", "preview"),
+        ("01 1 2", "01"),
+    ] {
+        assert_holds(listed(&split(names)).unwrap_err(), &format!("\"{named}.png\""));
     }
 }
 
@@ -215,10 +230,10 @@ fn a_damaged_data_set_is_refused_with_the_file_and_the_cause() {
 }
 
 #[test]
-fn images_are_listed_in_natural_order_without_strays() {
+fn images_are_listed_in_natural_order_without_other_files() {
     let root = tempdir().unwrap();
     let frames = ["frame2.PNG", "Frame09.jpg", "FRAME10.JPEG", "frame100.bmp"];
-    for name in frames.iter().chain(&["._frame1.jpg", "notes1.txt", "preview.png", "5.png/x"]) {
+    for name in frames.iter().chain(&["._frame1.jpg", "notes1.txt", "5.png/x"]) {
         write(root.path().join(name), "");
     }
     assert_eq!(list_images(root.path()).unwrap(), frames.map(|name| root.path().join(name)));

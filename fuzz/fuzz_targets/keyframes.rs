@@ -4,7 +4,7 @@
 
 #[path = "../../src/bin/rcacf/track/cast.rs"]
 mod cast;
-#[path = "../../src/bin/rcacf/track/label/keyframes.rs"]
+#[path = "../../src/bin/rcacf/track/label/keyframes/mod.rs"]
 mod keyframes;
 
 /// Where the command has it.

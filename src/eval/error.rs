@@ -27,6 +27,15 @@ pub enum EvalError {
         problem: String,
     },
 
+    /// The images of a folder are not the frames of one clip, by their names.
+    #[error("{}: {:?} and {:?} are not two frames of one series", folder.display(), names[0], names[1])]
+    MixedImages {
+        /// The folder.
+        folder: PathBuf,
+        /// Two files that show it.
+        names: [String; 2],
+    },
+
     /// A tracker refused a frame, a start box or its config.
     #[error("{}: tracker `{label}`: {cause}", path.display())]
     Tracker {

@@ -1,6 +1,7 @@
 //! Runs the command and reads its rows.
 
 use std::collections::HashMap;
+use std::io::PipeWriter;
 use std::path::Path;
 use std::process::Command;
 
@@ -11,7 +12,9 @@ use super::{FIRST_BOX, assert_holds, true_box};
 pub struct Ended {
     pub code: Option<i32>,
     pub stdout: String,
+    /// Without the line on assumed times, which every folder of images gives.
     pub stderr: String,
+    pub assumed_times: Option<String>,
 }
 
 pub fn rcacf(folder: &Path, args: &[&str]) -> Command {
@@ -25,6 +28,21 @@ pub fn track(folder: &Path, input: &str, options: &[&str]) -> Command {
     rcacf(folder, &[&["track", input, "--box", FIRST_BOX], options].concat())
 }
 
+/// `command` on a disk that takes no file above `bytes`.
+pub fn on_full_disk(command: &Command, bytes: u64) -> Command {
+    let mut limited = Command::new("sh");
+    // With the signal ignored, a write past the limit fails as one to a full disk does.
+    limited.args(["-c", &format!("trap '' XFSZ; exec prlimit --fsize={bytes} \"$@\""), "sh"]);
+    limited.arg(command.get_program()).args(command.get_args());
+    limited.current_dir(command.get_current_dir().unwrap());
+    limited
+}
+
+/// A standard output whose reader has gone.
+pub fn closed_pipe() -> PipeWriter {
+    std::io::pipe().unwrap().1
+}
+
 pub trait Run {
     fn run(&mut self) -> Ended;
 }
@@ -34,7 +52,10 @@ impl Run for Command {
         let output = self.output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-        Ended { code: output.status.code(), stdout, stderr }
+        let is_on_times = |line: &&str| line.contains("the times assume");
+        let assumed_times = stderr.split_inclusive('\n').find(is_on_times).map(str::to_owned);
+        let stderr = stderr.replacen(assumed_times.as_deref().unwrap_or_default(), "", 1);
+        Ended { code: output.status.code(), stdout, stderr, assumed_times }
     }
 }
 
@@ -70,6 +91,25 @@ impl Ended {
             (row["frame"].parse().unwrap(), BoundingBox::new(x, y, width, height))
         };
         rows.map(row).collect()
+    }
+
+    /// Checks that the times are not assumed, start at 0 and are this many seconds apart.
+    #[track_caller]
+    pub fn has_interval(self, seconds: f64) -> Self {
+        assert_eq!(self.assumed_times, None);
+        let times = self.column("time");
+        assert!(times.len() > 1);
+        for (index, time) in (0..).zip(times) {
+            let error = time.parse::<f64>().unwrap() - f64::from(index) * seconds;
+            assert!(error.abs() < 1e-5, "row {index} is at {time} s");
+        }
+        self
+    }
+
+    pub fn column(&self, name: &str) -> Vec<String> {
+        let mut reader = csv::Reader::from_reader(self.stdout.as_bytes());
+        let rows = reader.deserialize::<HashMap<String, String>>();
+        rows.map(|row| row.unwrap()[name].clone()).collect()
     }
 
     /// Checks that the rows follow the generated target through exactly these frames.

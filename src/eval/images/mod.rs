@@ -2,6 +2,7 @@
 
 mod jpeg;
 mod tiff;
+mod tiff_pages;
 
 use std::error::Error;
 use std::fmt;
@@ -11,7 +12,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::error::{EvalError, Result};
 use crate::limits::MAX_FRAME_SIDE;
-use tiff::Tiff;
+use tiff_pages::Pages;
 
 /// The most bytes that one decoded image may take.
 pub const MAX_IMAGE_BYTES: u64 = 1 << 30;
@@ -37,7 +38,7 @@ pub struct ImageFile {
 
 enum Kind {
     Jpeg,
-    Tiff(Box<Tiff>),
+    Tiff(Box<Pages>),
     Other,
 }
 
@@ -61,17 +62,26 @@ impl ImageFile {
         let kind = match reader.map_err(EvalError::io(path))?.format() {
             Some(ImageFormat::Jpeg) => Kind::Jpeg,
             Some(ImageFormat::Tiff) => {
-                Kind::Tiff(Box::new(Tiff::open(path).map_err(|cause| refusal(path, cause))?))
+                Kind::Tiff(Box::new(Pages::open(path).map_err(|cause| refusal(path, cause))?))
             }
             _ => Kind::Other,
         };
         Ok(Self { path: path.to_owned(), kind })
     }
 
-    /// At least 1. Thumbnails do not count.
+    /// The text of a TIFF's first `ImageDescription`, where ImageJ and OME say what the pages are.
+    pub fn description(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Tiff(pages) => pages.description(),
+            Kind::Jpeg | Kind::Other => None,
+        }
+    }
+
+    /// At least 1. Thumbnails and masks do not count. In a file that is cut short, the last pages
+    /// are those that cannot be read.
     pub fn page_count(&self) -> usize {
         match &self.kind {
-            Kind::Tiff(tiff) => tiff.page_count(),
+            Kind::Tiff(pages) => pages.count(),
             Kind::Jpeg | Kind::Other => 1,
         }
     }
@@ -85,7 +95,7 @@ impl ImageFile {
         let decoded = match &self.kind {
             _ if page >= self.page_count() => Err(format!("it has no page {page}").into()),
             Kind::Jpeg => jpeg::decode(&self.path),
-            Kind::Tiff(tiff) => tiff.decode(page).map(|image| (image, None)),
+            Kind::Tiff(pages) => tiff::decode(pages, page).map(|image| (image, None)),
             Kind::Other => decode(&self.path).map(|image| (image, None)),
         };
         let (image, damage) = decoded.map_err(|cause| refusal(&self.path, cause))?;

@@ -1,71 +1,40 @@
-//! TIFF, as microscopes and thermal cameras write it: many pages, palettes, and samples of any type.
-
-use std::path::Path;
+//! A TIFF's pixels, as microscopes and thermal cameras write them: palettes, and samples of any type.
 
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageBuffer, Luma, Primitive, Rgb};
-use tiff_reader::{Ifd, OpenOptions, TiffFile};
 
+use super::tiff_pages::{Pages, tag};
 use super::{Decoded, check_size};
 
-const MAX_PAGES: usize = 1_000_000;
-const SUBFILE_TYPE: u16 = 254;
 const ORIENTATION: u16 = 274;
 const UNSIGNED: u16 = 1;
 const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
 
-pub(super) struct Tiff {
-    file: TiffFile,
-    /// The directories that are not thumbnails.
-    pages: Vec<usize>,
-}
-
-impl Tiff {
-    pub fn open(path: &Path) -> Decoded<Self> {
-        let mut options = OpenOptions { block_cache_bytes: 0, ..OpenOptions::default() };
-        options.parse_budgets.max_ifds = MAX_PAGES;
-        let file = TiffFile::open_with_options(path, options)?;
-        let is_page = |&index: &usize| tag(&file.ifds()[index], SUBFILE_TYPE).is_multiple_of(2);
-        let pages: Vec<_> = (0..file.ifd_count()).filter(is_page).collect();
-        if pages.is_empty() { Err("it has no pages".into()) } else { Ok(Self { file, pages }) }
-    }
-
-    pub fn page_count(&self) -> usize {
-        self.pages.len()
-    }
-
-    pub fn decode(&self, page: usize) -> Decoded<DynamicImage> {
-        let ifd = self.file.ifd(self.pages[page])?;
-        let (layout, size) = (ifd.decoded_raster_layout()?, (ifd.width(), ifd.height()));
-        check_size(size, ColorType::L8)?;
-        let bytes = self.file.read_decoded_image_bytes_from_ifd(ifd)?;
-        let channels = layout.samples_per_pixel;
-        let deep = |samples| assemble(size, channels, samples);
-        let image = match (layout.sample_format, layout.bytes_per_sample) {
-            (UNSIGNED, 1) => assemble(size, channels, bytes),
-            (UNSIGNED, 2) => deep(each(&bytes, u16::from_ne_bytes)),
-            (SIGNED, 1) => deep(each(&bytes, |[byte]| (byte ^ 0x80).into())),
-            (SIGNED, 2) => deep(each(&bytes, |pair| u16::from_ne_bytes(pair) ^ 0x8000)),
-            (UNSIGNED, 4) => deep(narrowed(each(&bytes, |b| u32::from_ne_bytes(b).into()))),
-            (SIGNED, 4) => deep(narrowed(each(&bytes, |b| i32::from_ne_bytes(b).into()))),
-            (FLOAT, 4) => deep(narrowed(each(&bytes, |b| f32::from_ne_bytes(b).into()))),
-            (FLOAT, 8) => deep(narrowed(each(&bytes, f64::from_ne_bytes))),
-            (format, bytes) => {
-                return Err(
-                    format!("samples of format {format} in {bytes} bytes are not read").into()
-                );
-            }
-        };
-        let mut image = image.ok_or("it is cut short")?;
-        let orientation = Orientation::from_exif(tag(ifd, ORIENTATION) as u8);
-        image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
-        Ok(image)
-    }
-}
-
-fn tag(ifd: &Ifd, code: u16) -> u32 {
-    ifd.tag(code).and_then(|tag| tag.value.as_u32()).unwrap_or(0)
+pub(super) fn decode(pages: &Pages, page: usize) -> Decoded<DynamicImage> {
+    let (file, ifd) = &pages.get(page)?;
+    let (layout, size) = (ifd.decoded_raster_layout()?, (ifd.width(), ifd.height()));
+    check_size(size, ColorType::L8)?;
+    let bytes = file.read_decoded_image_bytes_from_ifd(ifd)?;
+    let channels = layout.samples_per_pixel;
+    let deep = |samples| assemble(size, channels, samples);
+    let image = match (layout.sample_format, layout.bytes_per_sample) {
+        (UNSIGNED, 1) => assemble(size, channels, bytes),
+        (UNSIGNED, 2) => deep(each(&bytes, u16::from_ne_bytes)),
+        (SIGNED, 1) => deep(each(&bytes, |[byte]| (byte ^ 0x80).into())),
+        (SIGNED, 2) => deep(each(&bytes, |pair| u16::from_ne_bytes(pair) ^ 0x8000)),
+        (UNSIGNED, 4) => deep(narrowed(each(&bytes, |b| u32::from_ne_bytes(b).into()))),
+        (SIGNED, 4) => deep(narrowed(each(&bytes, |b| i32::from_ne_bytes(b).into()))),
+        (FLOAT, 4) => deep(narrowed(each(&bytes, |b| f32::from_ne_bytes(b).into()))),
+        (FLOAT, 8) => deep(narrowed(each(&bytes, f64::from_ne_bytes))),
+        (format, bytes) => {
+            return Err(format!("samples of format {format} in {bytes} bytes are not read").into());
+        }
+    };
+    let mut image = image.ok_or("it is cut short")?;
+    let orientation = Orientation::from_exif(tag(ifd, ORIENTATION) as u8);
+    image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+    Ok(image)
 }
 
 fn each<const N: usize, T>(bytes: &[u8], sample: impl Fn([u8; N]) -> T) -> Vec<T> {

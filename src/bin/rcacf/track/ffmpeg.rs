@@ -7,8 +7,10 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::thread;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
+pub const NOT_INSTALLED: &str =
+    "video files need ffmpeg and ffprobe, 4.4 or later, on the PATH, and one did not start";
 const MAX_COMPLAINTS: usize = 3;
 
 /// The option that keeps ffmpeg from dropping or repeating frames. No spelling suits every version:
@@ -18,6 +20,13 @@ pub static EVERY_FRAME: LazyLock<[&str; 2]> = LazyLock::new(|| {
     let is_known = Command::new("ffmpeg").args(new).arg("-version").output();
     if is_known.is_ok_and(|output| output.status.success()) { new } else { ["-vsync", new[1]] }
 });
+
+#[derive(Clone, Copy)]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
 
 /// A running ffmpeg, which is stopped if it is dropped unfinished.
 pub struct Ffmpeg {
@@ -43,8 +52,7 @@ impl Ffmpeg {
     }
 
     pub fn spawn(command: &mut Command) -> Result<Self> {
-        let mut child = (command.stderr(Stdio::piped()).spawn())
-            .context("video files need ffmpeg 4.4 or later on the PATH, and it did not start")?;
+        let mut child = (command.stderr(Stdio::piped()).spawn()).context(NOT_INSTALLED)?;
         let lines = BufReader::new(child.stderr.take().context("ffmpeg has no log")?).split(b'\n');
         let (sender, log) = mpsc::channel();
         // A pipe that nobody reads would fill up and block.
@@ -58,8 +66,9 @@ impl Ffmpeg {
     /// Waits for the next line of the log, or for its end.
     pub fn next_line(&mut self) -> Option<String> {
         let line = self.log.recv().ok()?;
-        let complaint = ["[error] ", "[fatal] "].iter().find_map(|level| line.split_once(level));
-        if let Some((_, text)) = complaint.filter(|_| self.complaints.len() < MAX_COMPLAINTS) {
+        if let Some((Level::Error, text)) = split_level(&line)
+            && self.complaints.len() < MAX_COMPLAINTS
+        {
             self.complaints.push(text.trim().replace(char::is_control, " "));
         }
         Some(line)
@@ -79,6 +88,14 @@ impl Ffmpeg {
             complaints => bail!("ffmpeg reports: {}", complaints.join("; ")),
         }
     }
+
+    /// As `finish`, but any error that it logged is a failure. Old versions exit with 0 when they
+    /// cannot write the end of a file.
+    pub fn finish_without_errors(&mut self) -> Result<()> {
+        self.finish()?;
+        ensure!(self.complaints.is_empty(), "ffmpeg reports: {}", self.complaints.join("; "));
+        Ok(())
+    }
 }
 
 impl Drop for Ffmpeg {
@@ -87,6 +104,17 @@ impl Drop for Ffmpeg {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// The level of a line of the log, and its text. Only the first mark counts, since the text may be
+/// a file's own, such as its title.
+pub fn split_level(line: &str) -> Option<(Level, &str)> {
+    line.match_indices('[').find_map(|(start, _)| match line[start..].split_once("] ")? {
+        ("[info", text) => Some((Level::Info, text)),
+        ("[warning", text) => Some((Level::Warning, text)),
+        ("[error" | "[fatal", text) => Some((Level::Error, text)),
+        _ => None,
+    })
 }
 
 /// Keeps ffmpeg from taking a leading dash for an option, or a colon for a protocol.

@@ -42,9 +42,9 @@ pub fn run(args: &Args, config: &Config, clip: &mut Clip, sink: &mut Sink) -> Re
                 .map(|(target, (_, estimate))| Mark::new(target, estimate)),
         );
         if rows_share_terminal {
-            progress.suspend(|| sink.output.write(&stamp, &marks))?;
+            progress.suspend(|| sink.write(&stamp, &marks))?;
         } else {
-            sink.output.write(&stamp, &marks)?;
+            sink.write(&stamp, &marks)?;
         }
         sink.render(picture, &stamp, &marks, args.debug.then_some(&tracker))?;
     }

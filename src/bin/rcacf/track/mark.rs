@@ -23,8 +23,37 @@ pub struct Stamp {
     pub number: usize,
     pub seconds: f64,
     pub size: (u32, u32),
+    pub stored: Stored,
     /// Its file's name, if it has a file to itself.
     pub file_name: Option<String>,
+}
+
+/// A frame as a labelling tool decodes it: turned upright, but neither stretched nor mirrored.
+#[derive(Clone, Copy)]
+pub struct Stored {
+    pub size: (u32, u32),
+    /// Whether x and y run against those of the shown frame.
+    pub flips: [bool; 2],
+}
+
+impl Stored {
+    pub fn unmirrored(size: (u32, u32)) -> Self {
+        Self { size, flips: [false; 2] }
+    }
+}
+
+impl Stamp {
+    /// The left, top, right and bottom in the stored frame, from those in the shown one.
+    pub fn stored_edges(&self, [left, top, right, bottom]: [f64; 4]) -> [f64; 4] {
+        let Stored { size, flips } = self.stored;
+        let along = |edges: [f64; 2], shown: u32, stored: u32, is_flipped| {
+            let [near, far] = edges.map(|edge| edge * f64::from(stored) / f64::from(shown));
+            if is_flipped { [far, near].map(|edge| f64::from(stored) - edge) } else { [near, far] }
+        };
+        let [left, right] = along([left, right], self.size.0, size.0, flips[0]);
+        let [top, bottom] = along([top, bottom], self.size.1, size.1, flips[1]);
+        [left, top, right, bottom]
+    }
 }
 
 pub fn rounded(value: f32) -> f64 {

@@ -8,9 +8,11 @@ mod label;
 mod mark;
 mod output;
 mod picture;
+mod probe;
 mod render;
 
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -19,7 +21,7 @@ use rcacf::{BoundingBox, MultiTracker};
 use crate::messages::{complain, is_closed_pipe};
 use crate::settings::{Preset, Strategies, read_config};
 use cast::Cast;
-use clip::Clip;
+use clip::{Clip, Reading};
 use mark::{Mark, Stamp};
 use output::{Format, Output};
 use picture::Picture;
@@ -51,6 +53,9 @@ pub struct Args {
     #[command(flatten)]
     strategies: Strategies,
 
+    #[command(flatten)]
+    reading: Reading,
+
     /// The first frame to track, counted from 1
     #[arg(long, value_name = "FRAME", default_value = "1", value_parser = parse_frame_number)]
     start: NonZeroUsize,
@@ -63,7 +68,7 @@ pub struct Args {
     #[arg(long, default_value = "csv", ignore_case = true)]
     format: Format,
 
-    /// The new or empty folder for --format yolo
+    /// The new or empty folder for --format yolo or mot-gt
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
@@ -79,9 +84,9 @@ pub struct Args {
     #[arg(long, requires = "render")]
     trail: bool,
 
-    /// The rendering's frames a second [default: the video's own timing, or 30 for images]
-    #[arg(long, requires = "render", value_parser = parse_frame_rate)]
-    fps: Option<f64>,
+    /// The rendering's frames a second, for slow or fast motion [default: the clip's times]
+    #[arg(long, value_name = "RATE", requires = "render", value_parser = frame_rate_in(FRAME_RATES))]
+    render_fps: Option<f64>,
 
     /// Replace an earlier rendering
     #[arg(long, requires = "render")]
@@ -90,7 +95,8 @@ pub struct Args {
 
 /// Where each frame's marks go.
 struct Sink<'a> {
-    output: Output<'a>,
+    /// None once its reader has gone.
+    output: Option<Output<'a>>,
     rendering: Option<(Painter<'a>, Renderer)>,
 }
 
@@ -105,26 +111,37 @@ pub fn run(args: &Args) -> Result<()> {
         Cast::numbered(args.boxes.len()),
     );
     let cast = keyframes.as_ref().map_or(&numbered, |keyframes| &keyframes.cast);
-    let mut clip = Clip::open(&args.input)?;
+    let mut clip = Clip::open(&args.input, &args.reading)?;
     let renderer = (args.render.as_deref())
-        .map(|path| Renderer::new(path, &args.input, args.fps, args.overwrite))
+        .map(|path| Renderer::new(path, &args.input, args.render_fps, args.overwrite))
         .transpose()?;
+    let shows_times = args.format.has_times() || renderer.as_ref().is_some_and(Renderer::has_times);
     let rendering = renderer.map(|renderer| (Painter::new(cast, args.trail), renderer));
-    let mut sink = Sink { output: Output::new(args.format, args.out.as_deref(), cast)?, rendering };
+    let output = Some(Output::new(args.format, args.out.as_deref(), cast)?);
+    let mut sink = Sink { output, rendering };
 
     let tracked = match &keyframes {
         Some(keyframes) => label::run(keyframes, &config, &mut clip, &mut sink),
         None => follow::run(args, &config, &mut clip, &mut sink),
     };
-    if let Some(damage) = &clip.damage {
-        complain(damage);
-    }
-    let is_whole = tracked.as_ref().err().is_none_or(is_closed_pipe);
+    clip.assumed_times().filter(|_| shows_times).iter().chain(&clip.damage).for_each(complain);
+    let written = sink.output.map_or(Ok(()), |output| output.finish(&mut clip));
+    let is_whole = tracked.is_ok() && written.as_ref().err().is_none_or(is_closed_pipe);
     let rendered = sink.rendering.map_or(Ok(()), |(_, renderer)| renderer.finish(is_whole));
-    tracked.and(sink.output.finish()).and(rendered)
+    tracked.and(rendered).and(written)
 }
 
 impl Sink<'_> {
+    /// A rendering goes on to its end, even if nobody reads the rows any more.
+    fn write(&mut self, stamp: &Stamp, marks: &[Mark]) -> Result<()> {
+        let written = self.output.as_mut().map_or(Ok(()), |output| output.write(stamp, marks));
+        if self.is_rendering() && written.as_ref().is_err_and(is_closed_pipe) {
+            self.output = None;
+            return Ok(());
+        }
+        written
+    }
+
     fn is_rendering(&self) -> bool {
         self.rendering.is_some()
     }
@@ -156,7 +173,10 @@ fn parse_frame_number(text: &str) -> Result<NonZeroUsize> {
     text.parse().context("expected a frame's number, counted from 1")
 }
 
-fn parse_frame_rate(text: &str) -> Result<f64> {
-    let rate = text.parse().ok().filter(|rate| FRAME_RATES.contains(rate));
-    rate.with_context(|| format!("expected a number in {FRAME_RATES:?}, such as 29.97"))
+fn frame_rate_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64> + Clone {
+    move |text| {
+        let (rate, (least, most)) = (text.parse().ok(), range.clone().into_inner());
+        rate.filter(|rate| range.contains(rate))
+            .with_context(|| format!("expected a number from {least} to {most}, such as 29.97"))
+    }
 }

@@ -1,6 +1,7 @@
 //! A decoded frame.
 
 use anyhow::Result;
+use image::imageops::FilterType;
 use image::{DynamicImage, RgbImage};
 use rcacf::Frame;
 use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
@@ -12,6 +13,14 @@ pub enum Picture {
     Image(DynamicImage),
     /// Ordinary video stays in YUV unless it is drawn on, since the tracker reads little of it.
     Yuv(Yuv),
+    /// A frame of video with more than 8 bits, and the levels at which a player shows it.
+    Deep(DynamicImage, Levels),
+}
+
+#[derive(Clone, Copy)]
+pub struct Levels {
+    pub black: u16,
+    pub white: u16,
 }
 
 /// Three unpadded planes of bytes.
@@ -47,6 +56,13 @@ impl Chroma {
 }
 
 impl Picture {
+    pub fn new(image: DynamicImage, levels: Option<Levels>) -> Self {
+        match levels {
+            Some(levels) => Self::Deep(image, levels),
+            None => Self::Image(image),
+        }
+    }
+
     pub fn from_yuv(yuv: Yuv) -> Result<Self> {
         let can_be_borrowed = yuv.chroma == Chroma::Quarter && yuv.range == YuvRange::Limited;
         Ok(if can_be_borrowed { Self::Yuv(yuv) } else { Self::Image(yuv.to_rgb()?.into()) })
@@ -54,38 +70,55 @@ impl Picture {
 
     pub fn frame(&self) -> rcacf::Result<Frame<'_>> {
         match self {
-            Self::Image(image) => image.try_into(),
+            Self::Image(image) | Self::Deep(image, _) => image.try_into(),
             Self::Yuv(yuv) => Frame::i420(&yuv.bytes, yuv.size.0, yuv.size.1),
         }
     }
 
     pub fn size(&self) -> (u32, u32) {
         match self {
-            Self::Image(image) => (image.width(), image.height()),
+            Self::Image(image) | Self::Deep(image, _) => (image.width(), image.height()),
             Self::Yuv(yuv) => yuv.size,
         }
     }
 
     pub fn into_image(self) -> Result<DynamicImage> {
         match self {
-            Self::Image(image) => Ok(image),
+            Self::Image(image) | Self::Deep(image, _) => Ok(image),
             Self::Yuv(yuv) => Ok(yuv.to_rgb()?.into()),
         }
     }
 
-    /// For the eye. Sixteen-bit values may fill any part of their range, so they are stretched.
+    pub fn levels(&self) -> Option<Levels> {
+        if let Self::Deep(_, levels) = self { Some(*levels) } else { None }
+    }
+
+    pub fn resized(self, width: u32, height: u32) -> Result<Self> {
+        let levels = self.levels();
+        Ok(Self::new(self.into_image()?.resize_exact(width, height, FilterType::Triangle), levels))
+    }
+
+    /// For the eye. Sixteen-bit values with no levels may fill any part of their range, so they are
+    /// stretched.
     pub fn into_rgb(self) -> Result<RgbImage> {
-        let image = self.into_image()?;
+        let (levels, image) = (self.levels(), self.into_image()?);
         let Some(deep) = image.as_flat_samples_u16() else { return Ok(image.into_rgb8()) };
-        let mut values = deep.samples.to_vec();
-        let (last, clipped) = (values.len() - 1, (values.len() as f32 * CLIPPED) as usize);
-        let [black, white] =
-            [clipped, last - clipped].map(|rank| *values.select_nth_unstable(rank).1);
+        let Levels { black, white } = levels.unwrap_or_else(|| Levels::spanning(deep.samples));
         let gain = 255.0 / f32::from((white - black).max(1));
         let deep = image.into_rgb16();
         Ok(RgbImage::from_fn(deep.width(), deep.height(), |x, y| {
             deep[(x, y)].0.map(|value| (f32::from(value.saturating_sub(black)) * gain) as u8).into()
         }))
+    }
+}
+
+impl Levels {
+    fn spanning(values: &[u16]) -> Self {
+        let mut values = values.to_vec();
+        let (last, clipped) = (values.len() - 1, (values.len() as f32 * CLIPPED) as usize);
+        let [black, white] =
+            [clipped, last - clipped].map(|rank| *values.select_nth_unstable(rank).1);
+        Self { black, white }
     }
 }
 

@@ -1,26 +1,37 @@
-//! The pages of a list of image files.
+//! The moments in a list of image files.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rcacf::eval::{Damage, ImageFile};
 
-use super::{DEFAULT_FRAME_RATE, Shown};
+use super::stack::{Choice, Stack};
+use super::{DEFAULT_FRAME_RATE, Shown, Time};
+use crate::track::mark::Stored;
 use crate::track::picture::Picture;
 
 pub struct Images {
     paths: Vec<PathBuf>,
+    choice: Choice,
     opened: usize,
-    /// The latest file, and the page that it is at.
-    current: Option<(ImageFile, usize)>,
-    pages_passed: u32,
+    current: Option<Opened>,
+    passed: usize,
+    /// The latest frame's time, if the files have stated all times so far.
+    seconds: Option<f64>,
     /// The first fault that was decoded past.
     pub damage: Option<Damage>,
 }
 
+struct Opened {
+    file: ImageFile,
+    stack: Stack,
+    /// The index of the latest frame among the stack's planes.
+    at: usize,
+}
+
 impl Images {
-    pub fn new(paths: Vec<PathBuf>) -> Self {
-        Self { paths, opened: 0, current: None, pages_passed: 0, damage: None }
+    pub fn new(paths: Vec<PathBuf>, choice: Choice) -> Self {
+        Self { paths, choice, opened: 0, current: None, passed: 0, seconds: None, damage: None }
     }
 
     /// As far as is known without opening every file.
@@ -28,45 +39,76 @@ impl Images {
         Some(self.paths.len()).filter(|&count| count > 1)
     }
 
-    /// Moves on to the next page, and tells whether there is one.
+    /// Moves on to the next frame, and tells whether there is one.
     pub fn advance(&mut self) -> Result<bool> {
-        match (&mut self.current, self.paths.get(self.opened)) {
-            (Some((file, page)), _) if *page + 1 < file.page_count() => *page += 1,
-            (_, Some(path)) => {
-                (self.current, self.opened) = (Some((ImageFile::open(path)?, 0)), self.opened + 1)
+        let current = match (&mut self.current, self.paths.get(self.opened)) {
+            (Some(current), _) if current.has_more() => {
+                current.at += 1;
+                current
+            }
+            (current, Some(path)) => {
+                let (file, name) = (ImageFile::open(path)?, path.display().to_string());
+                let stack = Stack::of(&file, &name)
+                    .and_then(|stack| stack.narrowed(self.choice, self.paths.len() == 1, &name))
+                    .context(name)?;
+                self.opened += 1;
+                current.insert(Opened { file, stack, at: 0 })
             }
             (_, None) => return Ok(false),
-        }
-        self.pages_passed += 1;
+        };
+        let (own, interval) = (current.stack.planes[current.at].seconds, current.stack.interval);
+        self.seconds = match self.passed {
+            0 => own.or(interval.map(|_| 0.0)),
+            // Each of several files may count from its own start.
+            _ => self.seconds.and_then(|last| {
+                own.filter(|&own| own > last).or(interval.map(|interval| last + interval))
+            }),
+        };
+        self.passed += 1;
         Ok(true)
     }
 
-    pub fn next(&mut self) -> Result<Option<Shown>> {
-        let seconds = f64::from(self.pages_passed) / DEFAULT_FRAME_RATE;
-        let has_more = self.advance()?;
-        let Some((file, page)) = self.current.as_ref().filter(|_| has_more) else {
-            return Ok(None);
-        };
-        let (image, damage) = match file.page_count() {
-            1 => file.read(0)?,
-            _ => file.read(*page).with_context(|| format!("page {}", page + 1))?,
-        };
-        self.damage = self.damage.take().or(damage);
-        Ok(Some(Shown { picture: Picture::Image(image), seconds }))
+    pub fn goes_on_after(&self, number: usize) -> bool {
+        self.passed > number
+            || self.opened < self.paths.len()
+            || self.current.as_ref().is_some_and(Opened::has_more)
     }
 
-    /// That of the latest file, unless it has several pages.
+    pub fn next(&mut self) -> Result<Option<Shown>> {
+        let has_more = self.advance()?;
+        let Some(current) = self.current.as_ref().filter(|_| has_more) else { return Ok(None) };
+        let (image, damage) = match (current.file.page_count(), current.page()) {
+            (1, 0) => current.file.read(0)?,
+            (_, page) => current.file.read(page).with_context(|| format!("page {}", page + 1))?,
+        };
+        self.damage = self.damage.take().or(damage);
+        let picture = Picture::Image(image);
+        let time = self.seconds.map_or(Time::Assumed(DEFAULT_FRAME_RATE), Time::Seconds);
+        Ok(Some(Shown { stored: Stored::unmirrored(picture.size()), picture, time }))
+    }
+
+    /// That of the latest file, unless it gives several frames.
     pub fn file_name(&self) -> Option<String> {
-        self.current.as_ref().filter(|(file, _)| file.page_count() == 1)?;
+        self.current.as_ref().filter(|current| current.stack.planes.len() == 1)?;
         Some(self.paths[self.opened - 1].file_name()?.display().to_string())
     }
 
     /// Names the latest page.
     pub fn position(&self) -> String {
         let path = self.paths[self.opened.saturating_sub(1)].display();
-        match &self.current {
-            Some((file, page)) if file.page_count() > 1 => format!("{path}: page {}", page + 1),
-            _ => path.to_string(),
+        match self.current.as_ref().filter(|current| current.file.page_count() > 1) {
+            Some(current) => format!("{path}: page {}", current.page() + 1),
+            None => path.to_string(),
         }
+    }
+}
+
+impl Opened {
+    fn page(&self) -> usize {
+        self.stack.planes[self.at].page
+    }
+
+    fn has_more(&self) -> bool {
+        self.at + 1 < self.stack.planes.len()
     }
 }

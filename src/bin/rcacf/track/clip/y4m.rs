@@ -4,12 +4,11 @@
 use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, ensure};
-use image::imageops::FilterType;
 use yuv::YuvRange;
 
-use super::raw::{CutShort, Layout, parse_format};
-use super::{DEFAULT_FRAME_RATE, Shown};
-use crate::track::picture::Picture;
+use super::raw::{CutShort, Layout, parse_format, parse_ratio};
+use super::{DEFAULT_FRAME_RATE, Shown, Time};
+use crate::track::mark::Stored;
 
 const MAX_LINE_BYTES: u64 = 4096;
 const INVALID: &str = "this is not valid Y4M";
@@ -19,7 +18,7 @@ pub struct Y4m {
     layout: Layout,
     /// The width at which the pixels are square.
     shown_width: u32,
-    frame_rate: f64,
+    frame_rate: Option<f64>,
     frames_read: u32,
 }
 
@@ -30,11 +29,7 @@ impl Y4m {
         let parameters = header.strip_prefix("YUV4MPEG2 ").context(INVALID)?;
         let value = |key| parameters.split(' ').find_map(|parameter| parameter.strip_prefix(key));
         let side = |key| value(key).and_then(|side| side.parse().ok()).context(INVALID);
-        let ratio = |key| {
-            let (above, below) = value(key)?.split_once(':')?;
-            Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
-                .filter(|ratio| ratio.is_normal() && *ratio > 0.0)
-        };
+        let ratio = |key| parse_ratio(value(key)?, ':');
 
         let size @ (width, height) = (side("W")?, side("H")?);
         let format = parse_format(value("C").unwrap_or("420"))
@@ -45,7 +40,7 @@ impl Y4m {
         }
         let shown_width = (width as f64 * ratio("A").unwrap_or(1.0)).round() as u64;
         let shown_width = Layout::new((shown_width, height), format)?.size.0;
-        let frame_rate = ratio("F").unwrap_or(DEFAULT_FRAME_RATE);
+        let frame_rate = ratio("F");
         Ok(Self { stream, layout, shown_width, frame_rate, frames_read: 0 })
     }
 
@@ -55,13 +50,12 @@ impl Y4m {
         let (mut picture, (width, height)) =
             (self.layout.read(&mut self.stream)?, self.layout.size);
         if self.shown_width != width {
-            let image = picture.into_image()?;
-            picture =
-                Picture::Image(image.resize_exact(self.shown_width, height, FilterType::Triangle));
+            picture = picture.resized(self.shown_width, height)?;
         }
-        let seconds = f64::from(self.frames_read) / self.frame_rate;
+        let seconds = self.frame_rate.map(|rate| f64::from(self.frames_read) / rate);
+        let time = seconds.map_or(Time::Assumed(DEFAULT_FRAME_RATE), Time::Seconds);
         self.frames_read += 1;
-        Ok(Some(Shown { picture, seconds }))
+        Ok(Some(Shown { picture, time, stored: Stored::unmirrored((width, height)) }))
     }
 }
 

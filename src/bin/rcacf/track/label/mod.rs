@@ -21,11 +21,8 @@ use spool::Spool;
 
 pub fn read_keyframes(path: &Path) -> Result<Keyframes> {
     let keyframes = Keyframes::parse(&read_text(path)?).context(path.display().to_string())?;
-    if keyframes.lost_rows > 0 {
-        let (path, rows) = (path.display(), keyframes.lost_rows);
-        complain(format_args!(
-            "{path}: {rows} rows with the status lost are tracked anew; clear the status of any that you mended"
-        ));
+    for note in &keyframes.notes {
+        complain(format_args!("{}: {note}", path.display()));
     }
     Ok(keyframes)
 }
@@ -65,7 +62,7 @@ pub fn run(keyframes: &Keyframes, config: &Config, clip: &mut Clip, sink: &mut S
     drop(progress);
     for (stamp, forwards, backwards) in &frames {
         let marks = join(forwards, backwards);
-        sink.output.write(stamp, &marks)?;
+        sink.write(stamp, &marks)?;
         if sink.is_rendering() {
             sink.render(spool.read(stamp.number)?, stamp, &marks, None)?;
         }

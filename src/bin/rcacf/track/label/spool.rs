@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageFormat, ImageReader};
 
-use crate::track::picture::Picture;
+use crate::track::picture::{Levels, Picture};
 
 const JPEG_QUALITY: u8 = 95;
 const FAILURE: &str = "cannot keep the frames in the temporary folder, which TMPDIR names";
@@ -16,15 +16,21 @@ pub struct Spool {
     file: File,
     /// Where each frame begins, and where the last one ends.
     offsets: Vec<u64>,
+    levels: Vec<Option<Levels>>,
 }
 
 impl Spool {
     pub fn new() -> Result<Self> {
-        Ok(Self { file: tempfile::tempfile().context(FAILURE)?, offsets: vec![0] })
+        Ok(Self {
+            file: tempfile::tempfile().context(FAILURE)?,
+            offsets: vec![0],
+            levels: Vec::new(),
+        })
     }
 
     /// All frames are pushed before any is read.
     pub fn push(&mut self, picture: Picture) -> Result<()> {
+        self.levels.push(picture.levels());
         let mut bytes = Cursor::new(Vec::new());
         match picture.into_image()? {
             deep if deep.as_flat_samples_u16().is_some() => {
@@ -45,6 +51,6 @@ impl Spool {
         self.file.read_exact(&mut bytes)?;
         let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
         reader.no_limits();
-        Ok(Picture::Image(reader.decode()?))
+        Ok(Picture::new(reader.decode()?, self.levels[number - 1]))
     }
 }

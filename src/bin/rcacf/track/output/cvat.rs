@@ -6,7 +6,8 @@ use quick_xml::escape::escape;
 use rcacf::Status;
 
 use crate::track::cast::Cast;
-use crate::track::mark::{Mark, Stamp};
+use crate::track::clip::Clip;
+use crate::track::mark::{Mark, Stamp, Stored};
 
 pub struct Cvat {
     tracks: Vec<Vec<Shape>>,
@@ -36,7 +37,7 @@ impl Cvat {
                 let is_occluded = mark.status == Status::Uncertain;
                 self.tracks[mark.target].push(Shape {
                     frame,
-                    edges,
+                    edges: stamp.stored_edges(edges),
                     is_outside: false,
                     is_occluded,
                 });
@@ -52,8 +53,17 @@ impl Cvat {
         self.last = Some(stamp.clone());
     }
 
+    /// Ends the tracks if the clip goes on without them. CVAT refuses a frame past the clip's end.
+    pub fn end_tracks(&mut self, clip: &mut Clip) {
+        if let Some(last) = self.last.clone().filter(|last| clip.goes_on_after(last.number)) {
+            self.add(&Stamp { number: last.number + 1, ..last }, &[]);
+        }
+    }
+
     pub fn write(&self, cast: &Cast, mut out: impl Write) -> io::Result<()> {
-        let Some(Stamp { number: frames, size: (width, height), .. }) = self.last else {
+        let Some(Stamp { number: frames, stored: Stored { size: (width, height), .. }, .. }) =
+            self.last
+        else {
             return Ok(());
         };
         let (classes, of_targets) = cast.classes();

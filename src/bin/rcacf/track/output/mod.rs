@@ -1,6 +1,7 @@
 //! The tracks, in the format that was asked for.
 
 mod cvat;
+mod mot;
 mod rows;
 mod yolo;
 
@@ -10,10 +11,14 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::cast::Cast;
-use super::mark::{Mark, Stamp, rounded};
+use super::clip::Clip;
+use super::mark::{Mark, Stamp};
 use cvat::Cvat;
+use mot::Mot;
 use rows::Row;
 use yolo::Yolo;
+
+const STANDARD_OUTPUT: &str = "standard output";
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -21,12 +26,20 @@ pub enum Format {
     Csv,
     /// JSON Lines: an object for each row
     Jsonl,
-    /// MOTChallenge's rows, with pixels counted from 1
+    /// MOTChallenge's results, with pixels counted from 1
     Mot,
+    /// MOTChallenge's ground truth. With --out, a folder that has the labels too
+    MotGt,
     /// CVAT for video 1.1, which is XML
     Cvat,
     /// A YOLO label file for each frame, in the folder that --out names
     Yolo,
+}
+
+impl Format {
+    pub fn has_times(self) -> bool {
+        matches!(self, Self::Csv | Self::Jsonl)
+    }
 }
 
 pub struct Output<'a> {
@@ -37,8 +50,7 @@ pub struct Output<'a> {
 enum Writer {
     Csv(Box<csv::Writer<io::Stdout>>),
     Jsonl,
-    /// Each target's id.
-    Mot(Vec<u32>),
+    Mot(Mot),
     Cvat(Cvat),
     Yolo(Yolo),
 }
@@ -48,10 +60,14 @@ impl<'a> Output<'a> {
         let writer = match (format, folder) {
             (Format::Yolo, Some(folder)) => Writer::Yolo(Yolo::new(folder, cast)?),
             (Format::Yolo, None) => bail!("--format yolo needs --out with a folder"),
-            (_, Some(_)) => bail!("--out is for --format yolo; the others go to standard output"),
+            (Format::MotGt, Some(folder)) => Writer::Mot(Mot::labelled_truth(cast, folder)?),
+            (_, Some(_)) => {
+                bail!("--out is for --format yolo and mot-gt; the others go to standard output")
+            }
             (Format::Csv, _) => Writer::Csv(Box::new(csv::Writer::from_writer(io::stdout()))),
             (Format::Jsonl, _) => Writer::Jsonl,
-            (Format::Mot, _) => Writer::Mot(mot_ids(cast)),
+            (Format::Mot, _) => Writer::Mot(Mot::results(cast)),
+            (Format::MotGt, _) => Writer::Mot(Mot::truth(cast)),
             (Format::Cvat, _) => Writer::Cvat(Cvat::new(cast)),
         };
         Ok(Self { cast, writer })
@@ -71,43 +87,19 @@ impl<'a> Output<'a> {
             Writer::Jsonl => rows.try_for_each(|row| {
                 Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&row)?)?)
             }),
-            Writer::Mot(ids) => {
-                marks.iter().try_for_each(|mark| Ok(write_mot(stamp, mark, ids[mark.target])?))
-            }
+            Writer::Mot(mot) => return mot.write(stamp, marks),
             Writer::Cvat(cvat) => {
                 cvat.add(stamp, marks);
                 Ok(())
             }
             Writer::Yolo(yolo) => return yolo.write(stamp, marks),
         }
-        .context("standard output")
+        .context(STANDARD_OUTPUT)
     }
 
-    pub fn finish(self) -> Result<()> {
-        match self.writer {
-            Writer::Cvat(cvat) => {
-                cvat.write(self.cast, io::BufWriter::new(io::stdout())).context("standard output")
-            }
-            _ => Ok(()),
-        }
+    pub fn finish(self, clip: &mut Clip) -> Result<()> {
+        let Writer::Cvat(mut cvat) = self.writer else { return Ok(()) };
+        cvat.end_tracks(clip);
+        cvat.write(self.cast, io::BufWriter::new(io::stdout())).context(STANDARD_OUTPUT)
     }
-}
-
-/// The names themselves if they are all plain numbers from 1 up, or else the targets' order.
-fn mot_ids(cast: &Cast) -> Vec<u32> {
-    let own = cast
-        .names
-        .iter()
-        .map(|name| name.parse().ok().filter(|id: &u32| *id > 0 && id.to_string() == *name));
-    own.collect::<Option<_>>().unwrap_or_else(|| (1..).take(cast.names.len()).collect())
-}
-
-fn write_mot(stamp: &Stamp, mark: &Mark, id: u32) -> io::Result<()> {
-    let Some([left, top, right, bottom]) = mark.visible_edges(stamp.size) else { return Ok(()) };
-    let (x, y, width, height) = (left + 1.0, top + 1.0, right - left, bottom - top);
-    let (frame, confidence) = (stamp.number, rounded(mark.confidence));
-    writeln!(
-        io::stdout(),
-        "{frame},{id},{x:.3},{y:.3},{width:.3},{height:.3},{confidence},-1,-1,-1"
-    )
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::folder;
 use crate::track::cast::Cast;
@@ -58,7 +58,10 @@ impl Yolo {
             String::from_iter(marks.iter().filter_map(line)),
             self.folder.join(LABELS).join(&image).with_extension("txt"),
         );
-        let stem = path.file_stem().unwrap_or_default().display();
+        ensure!(!image.contains(['\n', '\r']), "YOLO's lists cannot hold the name {image:?}");
+        // Datumaro splits a line of `images.meta` as a shell does.
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = shlex::try_quote(&stem)?;
         (File::create_new(&path).and_then(|mut file| file.write_all(labels.as_bytes())))
             .and_then(|()| writeln!(self.lists[0], "{LABELS}/{image}"))
             .and_then(|()| writeln!(self.lists[1], "{stem} {height} {width}"))

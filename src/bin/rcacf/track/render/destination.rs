@@ -1,7 +1,8 @@
 //! Where a rendering goes, and what it replaces.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Result, bail, ensure};
@@ -30,7 +31,10 @@ impl Destination {
     pub fn new(path: &Path, input: &Path, overwrite: bool) -> Result<Self> {
         let kind = Kind::of(path)?;
         let earlier = match kind {
-            Kind::Folder => entries(path).filter(|path| is_rendered_frame(path)).collect(),
+            Kind::Folder if path.is_dir() => {
+                entries(path)?.into_iter().filter(|path| is_rendered_frame(path)).collect()
+            }
+            Kind::Folder => Vec::new(),
             _ => Vec::from_iter(path.exists().then(|| path.to_owned())),
         };
         refuse_input(path, &earlier, input)?;
@@ -59,7 +63,10 @@ impl Destination {
     pub fn replace_earlier(&self) -> Result<()> {
         let Some(staging) = &self.staging else { return Ok(()) };
         let mut stale: HashSet<_> = self.earlier.iter().collect();
-        for file in entries(staging.path()).collect::<Vec<_>>() {
+        let files = entries(staging.path())?;
+        // Some file systems tell of a full disk only now.
+        files.iter().try_for_each(|file| File::options().write(true).open(file)?.sync_all())?;
+        for file in files {
             let home = self.earlier[0].with_file_name(file.file_name().unwrap_or_default());
             fs::rename(file, &home)?;
             stale.remove(&home);
@@ -81,9 +88,8 @@ impl Kind {
     }
 }
 
-/// Nothing, if `folder` is not one.
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
 }
 
 fn is_rendered_frame(path: &Path) -> bool {
@@ -97,7 +103,7 @@ fn refuse_input(path: &Path, earlier: &[PathBuf], input: &Path) -> Result<()> {
     let resolved = |path: &Path| path.canonicalize().ok();
     let outputs = earlier.iter().map(PathBuf::as_path).chain([path]);
     let outputs: HashSet<_> = outputs.filter_map(resolved).collect();
-    let frames = rcacf::eval::list_images(input).unwrap_or_default();
+    let frames = rcacf::eval::list_chosen_images(input, |_| true).unwrap_or_default();
     let mut inputs = frames.iter().map(PathBuf::as_path).chain([input]).filter_map(resolved);
     ensure!(outputs.is_empty() || !inputs.any(|input| outputs.contains(&input)), "it is the input");
     Ok(())

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::Result;
-use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, DynamicImage, RgbImage};
+use gif::{Encoder, Frame, Repeat};
+use image::RgbImage;
 
 /// From 1 to 30. Higher is quicker, with a coarser palette.
 const SPEED: i32 = 20;
@@ -14,16 +14,18 @@ const TICKS_PER_SECOND: f64 = 100.0;
 const SHORTEST_DELAY: u32 = 2;
 
 pub struct GifWriter {
-    encoder: GifEncoder<File>,
+    encoder: Encoder<File>,
     /// The frame whose delay is not known yet, and the tick at which it is shown.
     waiting: Option<(RgbImage, u32)>,
+    left_out: usize,
 }
 
 impl GifWriter {
-    pub fn new(path: &Path) -> Result<Self> {
-        let mut encoder = GifEncoder::new_with_speed(File::create_new(path)?, SPEED);
+    pub fn new(path: &Path, (width, height): (u32, u32)) -> Result<Self> {
+        let file = File::create_new(path)?;
+        let mut encoder = Encoder::new(file, width.try_into()?, height.try_into()?, &[])?;
         encoder.set_repeat(Repeat::Infinite)?;
-        Ok(Self { encoder, waiting: None })
+        Ok(Self { encoder, waiting: None, left_out: 0 })
     }
 
     /// A frame that comes too soon after the last is left out.
@@ -32,19 +34,26 @@ impl GifWriter {
         if self.waiting.as_ref().is_none_or(|(_, since)| tick - since >= SHORTEST_DELAY) {
             self.show_until(tick)?;
             self.waiting = Some((image, tick));
+        } else {
+            self.left_out += 1;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, seconds: f64) -> Result<()> {
-        self.show_until(tick_at(seconds))
+    /// Returns how many frames were left out.
+    pub fn finish(mut self, seconds: f64) -> Result<usize> {
+        self.show_until(tick_at(seconds))?;
+        // Dropping the encoder would write the last byte too, but hide a failure.
+        self.encoder.into_inner()?;
+        Ok(self.left_out)
     }
 
     fn show_until(&mut self, tick: u32) -> Result<()> {
         let Some((image, since)) = self.waiting.take() else { return Ok(()) };
-        let delay = Delay::from_numer_denom_ms(10 * (tick - since).max(SHORTEST_DELAY), 1);
-        let pixels = DynamicImage::from(image).into_rgba8();
-        Ok(self.encoder.encode_frame(image::Frame::from_parts(pixels, 0, 0, delay))?)
+        let (width, height) = (image.width().try_into()?, image.height().try_into()?);
+        let delay = (tick - since).max(SHORTEST_DELAY).try_into().unwrap_or(u16::MAX);
+        let frame = Frame { delay, ..Frame::from_rgb_speed(width, height, &image, SPEED) };
+        Ok(self.encoder.write_frame(&frame)?)
     }
 }
 

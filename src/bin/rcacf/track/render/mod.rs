@@ -5,6 +5,8 @@ mod draw;
 mod gif;
 mod video;
 
+use std::fs;
+use std::io::Cursor;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -12,6 +14,7 @@ use anyhow::{Context, Result};
 use image::{ImageFormat, RgbImage};
 
 use super::clip::DEFAULT_FRAME_RATE;
+use crate::messages::complain;
 use destination::{Destination, Kind};
 pub use draw::Painter;
 use gif::GifWriter;
@@ -55,6 +58,10 @@ impl Renderer {
         Ok(Self { destination, writer: None, clock })
     }
 
+    pub fn has_times(&self) -> bool {
+        self.destination.kind != Kind::Folder && self.clock.frame_rate.is_none()
+    }
+
     /// `seconds` is the frame's time in the source.
     pub fn add(&mut self, number: usize, image: RgbImage, seconds: f64) -> Result<()> {
         self.clock.advance(seconds);
@@ -63,15 +70,19 @@ impl Renderer {
 
     /// Closes the rendering, so that it plays. Only a whole one replaces an earlier one.
     pub fn finish(self, is_whole: bool) -> Result<()> {
-        let closed = match self.writer {
-            Some(Writer::Video(video)) => video.finish(),
-            Some(Writer::Gif(gif)) => gif.finish(self.clock.now + self.clock.last_step),
-            Some(Writer::Folder) => Ok(()),
-            None => return Ok(()),
+        let Self { destination, writer: Some(writer), clock } = self else { return Ok(()) };
+        let (path, failure) = (destination.path.display(), || failure(&destination.path));
+        let left_out = match writer {
+            Writer::Video(video) => video.finish(),
+            Writer::Gif(gif) => gif.finish(clock.now + clock.last_step),
+            Writer::Folder => Ok(0),
         };
-        let replaced = closed
-            .and_then(|()| if is_whole { self.destination.replace_earlier() } else { Ok(()) });
-        replaced.with_context(|| failure(&self.destination.path))
+        if let count @ 1.. = left_out.with_context(failure)? {
+            complain(format_args!(
+                "{path}: {count} frames come too fast for this format, and are left out"
+            ));
+        }
+        if is_whole { destination.replace_earlier().with_context(failure) } else { Ok(()) }
     }
 
     fn write(&mut self, number: usize, image: RgbImage) -> Result<()> {
@@ -82,7 +93,9 @@ impl Renderer {
                 Kind::Video => {
                     Writer::Video(VideoWriter::new(&destination.file(), image.dimensions())?)
                 }
-                Kind::Gif => Writer::Gif(Box::new(GifWriter::new(&destination.file())?)),
+                Kind::Gif => {
+                    Writer::Gif(Box::new(GifWriter::new(&destination.file(), image.dimensions())?))
+                }
                 Kind::Folder => Writer::Folder,
             }),
         };
@@ -90,7 +103,10 @@ impl Renderer {
             Writer::Video(video) => video.add(&image, clock.now),
             Writer::Gif(gif) => gif.add(image, clock.now),
             Writer::Folder => {
-                Ok(image.save_with_format(destination.frame_file(number)?, ImageFormat::Png)?)
+                // `save` would leave its last write to a buffer's drop, which hides a failure.
+                let mut png = Cursor::new(Vec::new());
+                image.write_to(&mut png, ImageFormat::Png)?;
+                Ok(fs::write(destination.frame_file(number)?, png.into_inner())?)
             }
         }
     }

@@ -1,48 +1,60 @@
 //! The keyframe file.
 
+mod names;
+mod numbers;
+mod table;
+
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
-use csv::{ReaderBuilder, StringRecord, Trim};
 use rcacf::limits::{MAX_BOX_SIDE, MAX_TARGETS, MIN_BOX_SIDE};
 
 use crate::track::cast::{Cast, unescaped};
+use names::{Spellings, target_column};
+use numbers::DecimalMark;
+use table::{Row, Table};
 
-const NEEDED: [&str; 5] = ["frame", "x", "y", "width", "height"];
+const BOX_COLUMNS: [&str; 4] = ["x", "y", "width", "height"];
 const LONGEST_NAME: usize = 256;
 
 pub struct Keyframes {
     pub cast: Cast,
     /// By frame number and target. No box ends a track.
     pub boxes: BTreeMap<(usize, usize), Option<[f64; 4]>>,
-    /// The rows that were left out for having the status `lost`.
-    pub lost_rows: usize,
+    /// What the user should know of how the file was read.
+    pub notes: Vec<String>,
 }
 
-/// Where each column is.
-struct Columns(HashMap<String, usize>);
+/// What a row says.
+struct Entry<'a> {
+    line: usize,
+    frame: usize,
+    name: &'a str,
+    /// May be empty.
+    label: &'a str,
+    bbox: Option<[f64; 4]>,
+    /// Whether the box is only a tracker's guess.
+    is_lost: bool,
+}
 
 impl Keyframes {
     pub fn parse(text: &str) -> Result<Self> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let (skipped, separator, columns) = find_header(&text)?;
-        let body = text.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
-        let labels = columns.0.contains_key("label").then(Vec::new);
-        let mut keyframes = Self {
-            cast: Cast { names: Vec::new(), labels, is_numbered: false },
-            boxes: BTreeMap::new(),
-            lost_rows: 0,
-        };
-        let mut indices = HashMap::new();
-        for record in records(body, separator) {
-            let record = record?;
-            let line = skipped as u64 + record.position().map_or(0, csv::Position::line);
-            if record.iter().any(|field| !field.is_empty()) {
-                keyframes
-                    .add(&columns, &record, &mut indices)
-                    .with_context(|| format!("line {line}"))?;
-            }
-        }
+        let (table, mut notes) = (&Table::parse(text)?, Vec::new());
+        let target_column = target_column(table, &mut notes);
+        let numbers = table.rows.iter().flat_map(|row| {
+            BOX_COLUMNS.iter().chain(&["frame"]).map(move |column| table.field(row, column))
+        });
+        let mark = DecimalMark::of(numbers);
+        let entries = table.rows.iter().map(|row| {
+            Entry::parse(table, row, target_column, mark)
+                .with_context(|| format!("line {}", row.line))
+        });
+        let entries: Vec<_> = entries.collect::<Result<_>>()?;
+
+        let labels = table.has("label").then(Vec::new);
+        let cast = Cast { names: Vec::new(), labels, is_numbered: false };
+        let mut keyframes = Self { cast, boxes: BTreeMap::new(), notes };
+        keyframes.add_all(&entries)?;
         ensure!(keyframes.boxes.values().any(Option::is_some), "no row has a box to start from");
         Ok(keyframes)
     }
@@ -54,31 +66,31 @@ impl Keyframes {
             .map(|(&(_, target), &bbox)| (target, bbox))
     }
 
-    fn add(
-        &mut self,
-        columns: &Columns,
-        record: &StringRecord,
-        indices: &mut HashMap<String, usize>,
-    ) -> Result<()> {
-        let surplus = record.iter().skip(columns.0.values().max().map_or(0, |last| last + 1));
-        ensure!(
-            surplus.into_iter().all(str::is_empty),
-            "the row has more fields than the header, as with a decimal comma"
-        );
-        let field =
-            |name: &str| columns.0.get(name).map(|&index| record.get(index).unwrap_or_default());
-        let frame = field("frame").unwrap_or_default();
-        let whole =
-            frame.parse().ok().filter(|number: &f64| *number >= 1.0 && number.fract() == 0.0);
-        let frame = whole.with_context(|| {
-            format!("the frame is {frame:?}, but must be a whole number from 1 up")
-        })? as usize;
-        let bbox = parse_box(
-            ["x", "y", "width", "height"].map(|name| (name, field(name).unwrap_or_default())),
-        )?;
+    fn add_all(&mut self, entries: &[Entry]) -> Result<()> {
+        let mut names = Spellings::of_targets(entries.iter().map(|it| (it.frame, it.name)));
+        let (mut labels, mut indices) = (Spellings::default(), HashMap::new());
+        for entry in entries {
+            let (name, label) = (names.usual(entry.name), labels.usual(entry.label));
+            self.add(&Entry { name: &name, label: &label, ..*entry }, &mut indices)
+                .with_context(|| format!("line {}", entry.line))?;
+        }
+        for (kind, joined) in [("target", names.joined), ("label", labels.joined)] {
+            self.notes.extend(joined.map(|[first, other]| {
+                format!(
+                    "{first:?} and {other:?} are taken for one {kind}; rename one if they are two"
+                )
+            }));
+        }
+        if let rows @ 1.. = entries.iter().filter(|entry| entry.is_lost).count() {
+            self.notes.push(format!(
+                "{rows} rows with the status lost are tracked anew; clear the status of any that you mended"
+            ));
+        }
+        Ok(())
+    }
 
-        let name = parse_name(field("target").unwrap_or("1"))?;
-        ensure!(!name.is_empty(), "the target has no name");
+    fn add(&mut self, entry: &Entry, indices: &mut HashMap<String, usize>) -> Result<()> {
+        let &Entry { frame, name, label, bbox, is_lost, .. } = entry;
         let Cast { names, labels, .. } = &mut self.cast;
         let target = *indices.entry(name.to_owned()).or_insert(names.len());
         if target == names.len() {
@@ -86,56 +98,42 @@ impl Keyframes {
             names.push(name.to_owned());
             labels.iter_mut().for_each(|labels| labels.push(name.to_owned()));
         }
-        if let Some((labels, label)) =
-            labels.as_mut().zip(field("label").filter(|label| !label.is_empty()))
-        {
-            let (known, label) = (&mut labels[target], parse_name(label)?);
+        if let Some(labels) = labels.as_mut().filter(|_| !label.is_empty()) {
+            let known = &mut labels[target];
             ensure!(
                 known == name || known == label,
                 "{name:?} has the labels {known:?} and {label:?}"
             );
             label.clone_into(known);
         }
-        if bbox.is_some()
-            && field("status").is_some_and(|status| status.eq_ignore_ascii_case("lost"))
-        {
-            self.lost_rows += 1;
-        } else if self.boxes.insert((frame, target), bbox).is_some_and(|earlier| earlier != bbox) {
+        if !is_lost && self.boxes.insert((frame, target), bbox).is_some_and(|other| other != bbox) {
             bail!("{name:?} has another box for frame {frame} already");
         }
         Ok(())
     }
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
-    builder.from_reader(text.as_bytes()).into_records()
-}
-
-/// The lines up to and with the header, the separator, and the columns.
-fn find_header(text: &str) -> Result<(usize, u8, Columns)> {
-    /// Titles come before the header, and are few.
-    const MOST_TITLES: usize = 100;
-    for (index, line) in text.split('\n').enumerate().take(MOST_TITLES) {
-        for separator in *b",;\t|" {
-            let Some(Ok(header)) = records(line, separator).next() else { continue };
-            let names = Vec::from_iter(header.iter().map(str::to_lowercase));
-            if NEEDED.iter().all(|needed| names.iter().any(|name| name == needed)) {
-                let mut columns = HashMap::new();
-                for (place, name) in
-                    names.into_iter().enumerate().filter(|(_, name)| !name.is_empty())
-                {
-                    ensure!(
-                        columns.insert(name.clone(), place).is_none(),
-                        "the header names {name:?} twice"
-                    );
-                }
-                return Ok((index + 1, separator, Columns(columns)));
-            }
-        }
+impl<'a> Entry<'a> {
+    fn parse(
+        table: &Table,
+        row: &'a Row,
+        target_column: Option<&str>,
+        mark: DecimalMark,
+    ) -> Result<Self> {
+        let others = ["frame", "label", "status", target_column.unwrap_or_default()];
+        table.check_alignment(row, &[BOX_COLUMNS, others].concat())?;
+        let field = |column| table.field(row, column);
+        let text = field("frame");
+        let frame = mark.parse(text)?.filter(|number| *number >= 1.0 && number.fract() == 0.0);
+        let frame = frame.with_context(|| {
+            format!("the frame is {text:?}, but must be a whole number from 1 up")
+        })? as usize;
+        let bbox = parse_box(BOX_COLUMNS.map(field), mark)?;
+        let name = parse_name(target_column.map_or("1", field))?;
+        ensure!(!name.is_empty(), "the target has no name");
+        let is_lost = bbox.is_some() && field("status").eq_ignore_ascii_case("lost");
+        Ok(Self { line: row.line, frame, name, label: parse_name(field("label"))?, bbox, is_lost })
     }
-    bail!("there is no header with the columns frame,target,x,y,width,height")
 }
 
 fn parse_name(text: &str) -> Result<&str> {
@@ -148,16 +146,18 @@ fn parse_name(text: &str) -> Result<&str> {
     Ok(unescaped(text))
 }
 
-fn parse_box(fields: [(&str, &str); 4]) -> Result<Option<[f64; 4]>> {
-    if fields.iter().all(|(_, text)| text.is_empty()) {
+fn parse_box(fields: [&str; 4], mark: DecimalMark) -> Result<Option<[f64; 4]>> {
+    if fields.iter().all(|text| text.is_empty()) {
         return Ok(None);
     }
     let mut bbox = [0.0; 4];
-    for (index, (slot, (name, text))) in bbox.iter_mut().zip(fields).enumerate() {
+    for (index, (name, text)) in BOX_COLUMNS.into_iter().zip(fields).enumerate() {
         let range =
             f64::from(if index < 2 { -MAX_BOX_SIDE } else { MIN_BOX_SIDE })..=MAX_BOX_SIDE.into();
-        let number = text.parse().ok().filter(|number| range.contains(number));
-        *slot = number.with_context(|| format!("the {name} is {text:?}, but must be a number in {range:?}, with a point for decimals"))?;
+        let number = mark.parse(text)?.filter(|number| range.contains(number));
+        bbox[index] = number.with_context(|| {
+            format!("the {name} is {text:?}, but must be a number in {range:?}")
+        })?;
     }
     Ok(Some(bbox))
 }

@@ -1,0 +1,129 @@
+//! A CSV file as people save it: under titles, with any usual separator, and with stray quotes.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
+use csv::{ReaderBuilder, StringRecord};
+
+const NEEDED: [&str; 5] = ["frame", "x", "y", "width", "height"];
+/// Titles come before the header, and are few.
+const MOST_TITLES: usize = 100;
+
+pub struct Table {
+    /// Where each column is, by its name in lower case.
+    columns: HashMap<String, usize>,
+    separator: u8,
+    /// Those that are not blank.
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    /// From 1.
+    pub line: usize,
+    fields: StringRecord,
+    /// Whether its last field starts with a quote and runs to the end of the line.
+    has_open_quote: bool,
+}
+
+impl Table {
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
+        let (skipped, mut table) = find_header(&text)?;
+        let body = text.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
+        let mut reader = table.reader(body);
+        let (mut fields, mut start, mut line) = (StringRecord::new(), 0, skipped + 1);
+        while reader.read_record(&mut fields)? {
+            let end = reader.position().byte() as usize;
+            let record = body[start..end].trim_start_matches('\n');
+            let first_line = line + (end - start - record.len());
+            table.add(first_line, record, &fields);
+            (start, line) = (end, first_line + record.matches('\n').count());
+        }
+        table.rows.retain(|row| row.fields.iter().any(|field| !field.trim().is_empty()));
+        Ok(table)
+    }
+
+    /// In the file's order.
+    pub fn column_names(&self) -> Vec<&str> {
+        let mut names = Vec::from_iter(self.columns.keys().map(String::as_str));
+        names.sort_by_key(|name| self.columns[*name]);
+        names
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.columns.contains_key(column)
+    }
+
+    /// Empty if the table or the row has no such column.
+    pub fn field<'a>(&self, row: &'a Row, column: &str) -> &'a str {
+        self.columns.get(column).and_then(|&index| row.fields.get(index)).unwrap_or_default().trim()
+    }
+
+    /// Fails if the row's fields may not be under their names, among the columns that are `used`.
+    pub fn check_alignment(&self, row: &Row, used: &[&str]) -> Result<()> {
+        let width = self.columns.values().max().map_or(0, |last| last + 1);
+        ensure!(
+            row.fields.iter().skip(width).all(|field| field.trim().is_empty()),
+            "the row has more fields than the header, as with a decimal comma between commas"
+        );
+        let mut places = used.iter().filter_map(|&column| self.columns.get(column));
+        let hides_columns = row.has_open_quote && places.any(|&place| place >= row.fields.len());
+        ensure!(!hides_columns, "a quote is opened and not closed");
+        Ok(())
+    }
+
+    /// A field in quotes may span lines. But if the quote is never closed, or only after other
+    /// rows, it is a stray one, and each line is a row.
+    fn add(&mut self, line: usize, record: &str, fields: &StringRecord) {
+        let lines = || (line..).zip(record.split_inclusive('\n'));
+        let is_stray = spans_lines(fields)
+            && (record.matches('"').count() % 2 == 1
+                || lines().skip(1).any(|(line, text)| self.is_keyframe(&self.row(line, text))));
+        if is_stray {
+            let rows = Vec::from_iter(lines().map(|(line, text)| self.row(line, text)));
+            self.rows.extend(rows);
+        } else {
+            self.rows.push(Row { line, fields: fields.clone(), has_open_quote: false });
+        }
+    }
+
+    fn is_keyframe(&self, row: &Row) -> bool {
+        self.field(row, "frame").starts_with(|c: char| c.is_ascii_digit())
+            && NEEDED.iter().all(|&column| self.columns[column] < row.fields.len())
+    }
+
+    /// One line by itself.
+    fn row(&self, line: usize, text: &str) -> Row {
+        let fields = self.reader(text).into_records().flatten().next().unwrap_or_default();
+        Row { line, has_open_quote: spans_lines(&fields), fields }
+    }
+
+    fn reader<'a>(&self, text: &'a str) -> csv::Reader<&'a [u8]> {
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(self.separator).has_headers(false).flexible(true);
+        builder.from_reader(text.as_bytes())
+    }
+}
+
+fn spans_lines(fields: &StringRecord) -> bool {
+    fields.as_slice().contains('\n')
+}
+
+/// The number of lines up to and with the header, and a table with no rows yet.
+fn find_header(text: &str) -> Result<(usize, Table)> {
+    for (number, line) in (1..=MOST_TITLES).zip(text.split('\n')) {
+        for separator in *b",;\t|" {
+            let mut table = Table { columns: HashMap::new(), separator, rows: Vec::new() };
+            let header = table.row(number, line).fields;
+            let names = Vec::from_iter(header.iter().map(|name| name.trim().to_lowercase()));
+            if NEEDED.iter().all(|needed| names.iter().any(|name| name == needed)) {
+                for (place, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+                    let is_new = table.columns.insert(name.clone(), place).is_none();
+                    ensure!(is_new, "the header names {name:?} twice");
+                }
+                return Ok((number, table));
+            }
+        }
+    }
+    bail!("there is no header with the columns frame,target,x,y,width,height")
+}
