@@ -137,6 +137,8 @@ fn two_spellings_of_a_name_are_one_target_unless_they_share_a_frame() {
     assert_eq!(run("café", "CAFÉ").warns_of("are taken for one target").stdout, clean);
     let both = label(&folder, format!("{HEADER}2,a,32,41,24,24\n2,A,110,80,20,20\n"), &[]);
     assert_eq!(both.succeeds().column("target")[..2], ["a", "A"]);
+    let labelled = "frame,target,x,y,width,height,label\n2,a,32,41,24,24,ant\n3,A,110,80,20,20,bee";
+    assert_eq!(label(&folder, labelled, &[]).succeeds().column("target")[..2], ["a", "A"]);
 }
 
 #[test]

@@ -146,14 +146,18 @@ fn imagejs_layout_for_large_files_gives_every_plane_that_is_there() {
     bytes.extend(interleaved(1, 0).flat_map(pixels).flat_map(u16::to_ne_bytes));
 
     run(&bytes, &[]).succeeds().follows(1..=FRAMES);
-    run(&bytes[..bytes.len() * 7 / 10], &[]).fails_with(&["page 6", "stack.tif"]).follows(1..=5);
+    run(&bytes[..bytes.len() * 7 / 10], &[])
+        .fails_with(&["page 6", "stack.tif", "cut short"])
+        .follows(1..=5);
 }
 
 #[test]
 fn a_cut_stack_is_an_error_that_keeps_its_rows() {
     for description in ["", "ImageJ=1.54\nimages=8\nframes=8"] {
         let file = stack(description, interleaved(1, 0));
-        run(&file[..file.len() * 7 / 10], &[]).fails_with(&["page 6", "stack.tif"]).follows(1..=5);
+        run(&file[..file.len() * 7 / 10], &[])
+            .fails_with(&["page 6", "stack.tif", "cut short"])
+            .follows(1..=5);
     }
 }
 

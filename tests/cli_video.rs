@@ -370,3 +370,12 @@ fn a_burst_that_avi_thins_is_reported_and_the_manuals_command_extracts_all_of_it
     assert!(listed.lines().all(|image| root.path().join("labels").join(image).is_file()));
     track(root.path(), "labels/obj_train_data", &[]).run().succeeds().follows(1..=FRAMES);
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn frames_before_the_first_keyframe_are_not_left_out_in_silence() {
+    let root = with_video("-g 10 -bf 0 -sc_threshold 0 whole.mp4");
+    ffmpeg(root.path(), "-i whole.mp4 -ss 0.2 -c copy -copyinkf late.mp4");
+    let ended = rcacf(root.path(), &["track", "late.mp4", "--box=50,50,24,24"]).run();
+    assert_eq!(ended.warns_of("5 frames cannot be decoded").rows().len(), 20);
+}

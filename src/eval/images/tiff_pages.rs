@@ -127,13 +127,16 @@ impl View {
 
 impl TiffSource for View {
     fn len(&self) -> u64 {
-        // The header is the file's own, wherever the view starts.
-        self.file.len().saturating_sub(self.start).max(self.file.len().min(16))
+        self.file.len()
     }
 
     fn read_exact_at(&self, offset: u64, len: usize) -> Result<Vec<u8>, TiffError> {
         if offset > 0 {
-            return self.file.read_exact_at(offset.saturating_add(self.start), len);
+            let offset = offset.saturating_add(self.start);
+            if offset.saturating_add(len as u64) > self.file.len() {
+                return Err(TiffError::Other("it is cut short".to_owned()));
+            }
+            return self.file.read_exact_at(offset, len);
         }
         let mut header = self.file.read_exact_at(0, len)?;
         let link = if TiffHeader::parse(&header)?.is_bigtiff() { 8..16 } else { 4..8 };

@@ -84,7 +84,7 @@ impl Probe {
         let ticks = self.packet_ticks()?;
         let longest_step = ticks.windows(2).map(|pair| pair[1].saturating_sub(pair[0])).max();
         let end = ticks.last().map_or(0, |last| last.saturating_add(longest_step.unwrap_or(1)));
-        let held = if self.container.contains("mp4") { ticks.len() } else { end.max(ticks.len()) };
+        let held = if self.is_mp4() { ticks.len() } else { end.max(ticks.len()) };
         ensure!(
             held >= stated,
             "the file ends early: it holds {held} of the {stated} frames that it states"
@@ -92,15 +92,33 @@ impl Probe {
         Ok(())
     }
 
+    /// How many frames of an MP4 were neither shown nor hidden by its edits. The decoder says
+    /// nothing of those before the first keyframe.
+    pub fn count_undecoded(&self, shown: usize) -> Result<usize> {
+        if !self.is_mp4() || self.frame_count.is_none_or(|stated| shown >= stated) {
+            return Ok(0);
+        }
+        let flags = self.of_each_packet("flags", &[])?;
+        Ok(flags.lines().filter(|flags| !flags.contains('D')).count().saturating_sub(shown))
+    }
+
     /// When each packet is decoded, in the stream's own unit. It is 0 if earlier or not known.
     pub fn packet_ticks(&self) -> Result<Vec<usize>> {
-        let index = self.index.to_string();
-        let mut options = vec!["-select_streams", &index, "-show_entries", "packet=dts"];
-        options.extend(["-of", "default=nk=1:nw=1"]);
-        if self.container.contains("mp4") {
-            options.extend(["-ignore_editlist", "1"]);
-        }
-        Ok(ffprobe(&self.path, &options)?.lines().map(|tick| tick.parse().unwrap_or(0)).collect())
+        let unedited: &[_] = if self.is_mp4() { &["-ignore_editlist", "1"] } else { &[] };
+        let ticks = self.of_each_packet("dts", unedited)?;
+        Ok(ticks.lines().map(|tick| tick.parse().unwrap_or(0)).collect())
+    }
+
+    fn of_each_packet(&self, field: &str, options: &[&str]) -> Result<String> {
+        let (index, field) = (self.index.to_string(), format!("packet={field}"));
+        let query =
+            ["-select_streams", &index, "-show_entries", &field, "-of", "default=nk=1:nw=1"];
+        ffprobe(&self.path, &[&query, options].concat())
+    }
+
+    /// MOV is the same format.
+    fn is_mp4(&self) -> bool {
+        self.container.contains("mp4")
     }
 }
 

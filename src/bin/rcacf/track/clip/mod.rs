@@ -136,7 +136,7 @@ impl Clip {
                 (Ok(images.next()?), images.damage.as_ref().map(ToString::to_string))
             }
             Source::Y4m(stream) => (stream.next(), None),
-            Source::Video(video) => (video.next(), video.damage().map(str::to_owned)),
+            Source::Video(video) => (video.next(), video.damage()),
         };
         let shown = shown.with_context(|| self.position())?;
         self.passed += usize::from(shown.is_some());

@@ -35,6 +35,8 @@ pub struct Video {
     /// The demuxer's word that the file ends too soon. ffmpeg still exits with 0.
     early_end: Option<String>,
     frames_read: usize,
+    /// The frames that the decoder left out, once the video has ended.
+    undecoded: usize,
     /// The time of the frame last described.
     seconds: Option<f64>,
 }
@@ -66,6 +68,7 @@ impl Video {
             frame_rate: None,
             early_end: None,
             frames_read: 0,
+            undecoded: 0,
             seconds: None,
         })
     }
@@ -75,8 +78,10 @@ impl Video {
     }
 
     /// The first fault that the decoder has gone past.
-    pub fn damage(&self) -> Option<&str> {
-        self.ffmpeg.first_complaint().filter(|_| self.early_end.is_none())
+    pub fn damage(&self) -> Option<String> {
+        let logged = self.ffmpeg.first_complaint().filter(|_| self.early_end.is_none());
+        let left_out = || format!("{} frames cannot be decoded, and have no rows", self.undecoded);
+        logged.map(str::to_owned).or_else(|| (self.undecoded > 0).then(left_out))
     }
 
     pub fn next(&mut self) -> Result<Option<Shown>> {
@@ -85,7 +90,10 @@ impl Video {
             if let Some(cause) = &self.early_end {
                 bail!("the file ends early; ffmpeg reports: {cause}");
             }
-            self.probe.iter().try_for_each(|probe| probe.check_is_whole(self.frames_read))?;
+            if let Some(probe) = &self.probe {
+                probe.check_is_whole(self.frames_read)?;
+                self.undecoded = probe.count_undecoded(self.frames_read)?;
+            }
             return Ok(None);
         };
         let picture = layout.read(&mut self.pixels);

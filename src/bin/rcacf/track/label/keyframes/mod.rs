@@ -67,7 +67,8 @@ impl Keyframes {
     }
 
     fn add_all(&mut self, entries: &[Entry]) -> Result<()> {
-        let mut names = Spellings::of_targets(entries.iter().map(|it| (it.frame, it.name)));
+        let mut names =
+            Spellings::of_targets(entries.iter().map(|it| (it.frame, it.name, it.label)));
         let (mut labels, mut indices) = (Spellings::default(), HashMap::new());
         for entry in entries {
             let (name, label) = (names.usual(entry.name), labels.usual(entry.label));

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rcacf::limits::MAX_TARGETS;
 use unicase::UniCase;
 use unicode_normalization::UnicodeNormalization;
 
@@ -42,9 +43,11 @@ pub fn target_column(table: &Table, notes: &mut Vec<String>) -> Option<&'static 
         return Some("target");
     }
     let values = |column| table.rows.iter().map(move |row| table.field(row, column));
-    let varies =
-        |column| HashSet::<_>::from_iter(values(column).filter(|v| !v.is_empty())).len() > 1;
-    let found = OTHER_HEADINGS.into_iter().find(|&column| values(column).all(|v| !v.is_empty()));
+    let count = |column| HashSet::<_>::from_iter(values(column).filter(|v| !v.is_empty())).len();
+    let varies = |column| count(column) > 1;
+    let found = OTHER_HEADINGS
+        .into_iter()
+        .find(|&column| values(column).all(|v| !v.is_empty()) && count(column) <= MAX_TARGETS);
     let is_unknown = |column: &&str| !OWN_HEADINGS.contains(column);
     notes.extend(match found {
         Some(column) => varies(column).then(|| {
@@ -63,16 +66,21 @@ pub struct Spellings {
     first: HashMap<UniCase<String>, String>,
     /// The names whose spellings are different things.
     distinct: HashSet<UniCase<String>>,
-    /// The first two spellings that were made one, and that look different.
+    /// The first two spellings that were made one, unless they are the very same letters.
     pub joined: Option<[String; 2]>,
 }
 
 impl Spellings {
-    /// Keeps apart two spellings that have rows for the same frame, which one target cannot have.
-    pub fn of_targets<'a>(rows: impl Iterator<Item = (usize, &'a str)>) -> Self {
-        let (mut seen, mut distinct) = (HashMap::new(), HashSet::new());
-        for (frame, name) in rows {
-            if *seen.entry((frame, key(name))).or_insert(name) != name {
+    /// From each row's frame, name and label. It keeps apart two spellings that have rows for the
+    /// same frame, or different labels, which one target cannot have.
+    pub fn of_targets<'a>(rows: impl Iterator<Item = (usize, &'a str, &'a str)>) -> Self {
+        let (mut names, mut labels, mut distinct) =
+            (HashMap::new(), HashMap::new(), HashSet::new());
+        for (frame, name, label) in rows {
+            let shares_frame = *names.entry((frame, key(name))).or_insert(name) != name;
+            let has_other_label =
+                !label.is_empty() && key(labels.entry(key(name)).or_insert(label)) != key(label);
+            if shares_frame || has_other_label {
                 distinct.insert(key(name));
             }
         }
@@ -92,5 +100,5 @@ impl Spellings {
 }
 
 fn key(name: &str) -> UniCase<String> {
-    UniCase::new(name.nfc().collect())
+    UniCase::new(name.nfkc().collect())
 }
