@@ -3,6 +3,7 @@ import pickle
 import sys
 import threading
 
+import cv2
 import numpy as np
 import pytest
 from pytest import approx
@@ -176,3 +177,46 @@ def test_the_opencv_class_has_opencvs_calls(pan):
     ok, box = tracker.update(pan[1])
     assert ok is True and box == (102, 80, 48, 40) and {type(value) for value in box} == {int}
     assert tracker.update(np.zeros_like(pan[1]))[0] is False
+
+
+def opencv_boxes(images):
+    tracker = rcacf.TrackerRCACF()
+    tracker.init(images[0], BOX)
+    return [tracker.update(image) for image in images[1:]]
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda image: image[..., ::-1],
+        lambda image: image[:, ::-1],
+        lambda image: image[::-1],
+        lambda image: image[..., 1],
+        lambda image: image[::2, ::2],
+        lambda image: np.broadcast_to(image[..., :1], image.shape),
+        np.asfortranarray,
+    ],
+)
+def test_the_opencv_class_takes_any_view_as_its_copy(pan, view):
+    views = [view(image) for image in pan]
+    assert opencv_boxes(views) == opencv_boxes([image.copy(order="C") for image in views])
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        cv2.UMat,
+        lambda image: image / 255,
+        lambda image: np.where(image == 0, np.nan, image).astype(np.float32),
+        lambda image: image[..., 1].astype(np.int16) - 100,
+        lambda image: np.dstack([image, image[..., 0]]).astype(np.uint16),
+    ],
+)
+def test_the_opencv_class_takes_opencvs_other_types(pan, convert):
+    ok, box = opencv_boxes([convert(image) for image in pan])[-1]
+    assert ok and box == approx((BOX[0] + 22, *BOX[1:]), abs=2)
+
+
+def test_an_empty_multi_tracker_keeps_its_settings():
+    empty = rcacf.MultiTracker("fast", padding=3.0, restoration="ridge")
+    assert rcacf.MultiTracker.resume(empty.snapshot()).config == empty.config
