@@ -89,7 +89,6 @@ fn lost_frames(criterion: &mut Criterion) {
 fn stages(criterion: &mut Criterion) {
     let clip = Clip::usual();
     for (change, config) in [
-        ("no_skipping", Config::default().with_filter_period(1)),
         ("no_restoration", Config::default().with_restoration(Ridge)),
         ("no_background", Config::default().with_selector(NoBackground)),
         ("all_patches", Config::default().with_selector(AllPatches)),
@@ -175,7 +174,7 @@ fn many_targets(criterion: &mut Criterion) {
     let boxes = (0..64).map(place).map(|(x, y)| BoundingBox::new(x, y, 40.0, 40.0));
     let frames = || pan.iter().map(Picture::frame).cycle().skip(1);
     for (preset, config) in [("fast", Config::fast()), ("default", Config::default())] {
-        for period in [config.filter_period(), 1] {
+        for period in [6, 1] {
             let (config, name) = (
                 config.clone().with_filter_period(period),
                 format!("64_targets/{preset}/period_{period}"),

@@ -23,7 +23,7 @@ fn main() -> rcacf::Result<()> {
         }
         if index == 30 {
             // What was learned is kept. The next update solves it with the new penalty.
-            tracker.set_restoration(smoothing);
+            tracker.set_restoration(smoothing)?;
             println!("swapped Wiener for constrained least squares");
         }
     }

@@ -12,8 +12,8 @@ pub struct Estimate {
     /// Where the target is. The box is always finite and is not clipped to the frame. While
     /// [`Status::Lost`], it is a best guess near where the target was last seen.
     pub bbox: BoundingBox,
-    /// The chance that the box is on the target, with an IoU above 0.5. Without a
-    /// [box head](crate::Config::with_box_head) it is only a score from 0 to 1. See [`Status`].
+    /// The chance that the box is on the target, with an IoU above 0.5. Without the
+    /// [network](crate::Config::with_box_head) it is only a score from 0 to 1. See [`Status`].
     pub confidence: f32,
     /// The verdict on [`confidence`](Self::confidence).
     pub status: Status,
@@ -25,6 +25,10 @@ pub struct Estimate {
     /// lost, and after a jump that a search, a hint or a correction made.
     #[cfg_attr(feature = "serde", serde(default))]
     pub velocity: Vector2<f32>,
+    /// Whether the last call was a correction that the tracker took. It may turn down a
+    /// [late one](crate::Tracker::correct_with).
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub is_corrected: bool,
 }
 
 impl Estimate {
@@ -48,12 +52,10 @@ pub enum Status {
 }
 
 impl Status {
-    pub(crate) const LEAST_UNCERTAIN: f32 = 0.25;
-
     pub(crate) fn of(confidence: f32) -> Self {
         match confidence {
             0.5.. => Self::Tracking,
-            Self::LEAST_UNCERTAIN.. => Self::Uncertain,
+            0.25.. => Self::Uncertain,
             _ => Self::Lost,
         }
     }

@@ -53,9 +53,9 @@
 
 pub mod background;
 mod color;
-mod confidence;
 mod config;
 mod dcf;
+mod distractors;
 mod error;
 mod estimate;
 #[cfg(feature = "eval")]
@@ -65,9 +65,11 @@ mod fft;
 mod frame;
 mod geometry;
 mod id;
+mod lifecycle;
 pub mod limits;
 mod motion;
 mod multi;
+mod network;
 mod parameters;
 mod redetect;
 mod refine;
@@ -78,6 +80,7 @@ mod simd;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod tracker;
+mod verifier;
 
 pub use config::Config;
 pub use error::{Error, Result};

@@ -6,7 +6,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use crate::limits::MAX_TARGETS;
-use crate::motion::Camera;
+use crate::motion::{Camera, Mode};
 use crate::tracker::{CameraScratch, KeptResponse, Scene, Scratch, Stages, check_interval};
 use crate::{
     BoundingBox, CameraChange, Config, Correction, Error, Estimate, Frame, ResponseMap, Result,
@@ -148,7 +148,7 @@ impl MultiTracker {
             let results = targets.iter_mut().map(|Target { stages, rank, response, .. }| {
                 let (claimed, others) = rank
                     .map_or((claimed, &[][..]), |rank| (&claimed[..rank], &claimed[rank + 1..]));
-                stages.update(Scene { frame, camera, others, claimed }, None, scratch)?;
+                stages.update(Scene { frame, camera, hint: None, others, claimed }, scratch)?;
                 if stages.shortcut.skipped == 0 {
                     response.copy_from(scratch);
                 }
@@ -208,7 +208,7 @@ impl MultiTracker {
     ) -> Result<Estimate> {
         let index = self.index_of(id)?;
         let stages = &mut self.targets[index].stages;
-        stages.correct(frame, correction.into(), &mut self.scratches[0])?;
+        stages.correct(frame, correction.into(), false, &mut self.scratches[0])?;
         Ok(stages.estimate())
     }
 
@@ -238,7 +238,7 @@ impl MultiTracker {
 
     /// Ranks the tracked targets by their confidence, with the boxes that they are expected in.
     fn rank_claims(&mut self, camera: nalgebra::Vector2<f32>) {
-        let confidences = self.targets.iter().map(|target| target.stages.confidence.confidence);
+        let confidences = self.targets.iter().map(|target| target.stages.lifecycle.confidence());
         self.claims.clear();
         self.claims
             .extend(confidences.zip(0..).filter(|claim| Status::of(claim.0) == Status::Tracking));
@@ -246,11 +246,12 @@ impl MultiTracker {
         self.targets.iter_mut().for_each(|target| target.rank = None);
         self.claimed.clear();
         for &(_, index) in &self.claims {
-            let Target { stages: Stages { motion, refiner, .. }, rank, .. } =
-                &mut self.targets[index];
+            let Target { stages, rank, .. } = &mut self.targets[index];
             *rank = Some(self.claimed.len());
-            let expected = motion.target.moved_to(motion.predict(camera).center);
-            self.claimed.push(refiner.outline.around(&expected).bbox());
+            // Also in a crossing, where the course may lie far from the box.
+            let center = stages.motion.predict(Mode::Following, camera).center;
+            let expected = stages.motion.target.moved_to(center);
+            self.claimed.push(stages.refiner.outline.around(&expected).bbox());
         }
     }
 

@@ -1,39 +1,40 @@
 //! The tracker, which hands values from stage to stage. `docs/architecture.md` has the rules.
 
 mod camera_change;
+mod context;
 mod correction;
-mod evidence;
 mod guidance;
 mod learning;
-mod recall;
+mod outcome;
+mod propose;
+mod scene;
 mod scratch;
-mod search;
-mod skipping;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod view;
-
-use nalgebra::{Point2, Vector2};
 
 pub use camera_change::CameraChange;
 pub use correction::Correction;
 pub(crate) use guidance::check_interval;
+pub(crate) use scene::Scene;
 pub(crate) use scratch::{Buffers, CameraScratch, Scratch};
-pub(crate) use search::Find;
 pub(crate) use view::KeptResponse;
 pub use view::{Filter, ResponseMap};
 
-use crate::color::{ColorCue, Likelihood};
-use crate::confidence::{ConfidenceEstimator, Readings, Verdict};
-use crate::dcf::{Cues, Dcf, Solved, TrainingSample};
+use crate::color::ColorCue;
+use crate::dcf::Dcf;
+use crate::distractors::Distractors;
 use crate::fft::Fft;
-use crate::motion::{Camera, History, Measurement, Motion};
-use crate::redetect::Redetector;
-use crate::refine::{Outline, Refinement, Refiner};
+use crate::lifecycle::{Action, Lifecycle};
+use crate::motion::{Camera, History, Motion};
+use crate::network::{Crop, Network};
+use crate::redetect::{Lead, Redetector, Sweep};
+use crate::refine::Refiner;
 use crate::shortcut::Shortcut;
-use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox, Status};
-use evidence::readings;
-use recall::Recall;
+use crate::verifier::Verifier;
+use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox};
+use outcome::{Outcome, Way};
 
 /// Follows one target from frame to frame.
 ///
@@ -47,6 +48,8 @@ pub struct Tracker {
     pub(crate) camera: Option<Camera>,
     pub(crate) scratch: Scratch,
     pub(crate) camera_scratch: CameraScratch,
+    /// Of the latest frame, by which `correct` tells whether it is given a new one.
+    pub(crate) fingerprint: Option<u32>,
 }
 
 /// All that is known of one target. It is observed through `&self`, which may fail, and then committed
@@ -54,64 +57,21 @@ pub struct Tracker {
 #[derive(Clone)]
 pub(crate) struct Stages {
     pub frame_size: (u32, u32),
+    pub lifecycle: Lifecycle,
     pub motion: Motion,
     pub history: History,
     pub dcf: Dcf,
     pub color: Option<ColorCue>,
     pub refiner: Refiner,
-    pub confidence: ConfidenceEstimator,
+    pub network: Option<Network>,
+    pub verifier: Verifier,
+    pub distractors: Distractors,
     pub redetector: Option<Redetector>,
     pub shortcut: Shortcut,
-    /// What a search has found and not yet proved.
-    pub find: Option<Find>,
-    /// Whether a snapshot left some stages without their first view.
-    pub awaits_first_view: bool,
-}
-
-/// A frame, and what is known of it beside the target.
-#[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
-    pub frame: &'a Frame<'a>,
-    /// How far the scene has moved in the picture since the last frame, in pixels.
-    pub camera: Vector2<f32>,
-    /// Objects that are not the target.
-    pub others: &'a [BoundingBox],
-    /// More of them, which are other targets with a better claim to where they are.
-    pub claimed: &'a [BoundingBox],
-}
-
-/// Where to look for the target.
-#[derive(Clone, Copy)]
-enum Expectation {
-    /// Where its own motion takes it. A search may have found another place that is not yet proved.
-    Predicted(Option<Find>),
-    /// Where a search has proved it to be.
-    Found(Find),
-    /// Where the caller says.
-    Hinted(Point2<f32>),
-}
-
-/// What came of a frame.
-#[expect(clippy::large_enum_variant, reason = "an update may not allocate")]
-enum Outcome<'s> {
-    /// The filter looked for the target.
-    Observed(Observation<'s>),
-    /// The alignment alone followed it.
-    Aligned(Motion),
-    /// It is gone, and the filter's time went to the search, which may have a find.
-    Coasted(Motion, Option<Find>),
-    /// It was found as it first looked.
-    Recalled(Recall),
-}
-
-/// What the filter's look showed. Its larger parts are borrowed from the scratch memory.
-struct Observation<'s> {
-    expectation: Expectation,
-    motion: Motion,
-    verdict: Verdict,
-    rival: (Point2<f32>, f32),
-    /// None if the target is lost.
-    samples: Option<(TrainingSample<'s>, Option<&'s Likelihood>, Refinement<'s>)>,
+    /// A snapshot of version 1 has none, so it is taken from the next frame in which the target is clear.
+    pub awaits_initial_template: bool,
+    /// Whether a correction was taken since the last update.
+    pub is_corrected: bool,
 }
 
 impl Tracker {
@@ -129,7 +89,8 @@ impl Tracker {
         let mut camera_scratch = CameraScratch::new(config);
         let mut camera = camera_scratch.new_camera();
         camera_scratch.skip_to(&mut camera, frame);
-        Ok(Self { config: config.clone(), stages, camera, scratch, camera_scratch })
+        let fingerprint = Some(scratch.fingerprint(frame, &stages.outlined()));
+        Ok(Self { config: config.clone(), stages, camera, scratch, camera_scratch, fingerprint })
     }
 
     /// Finds the target in the next frame, and learns from it unless it is
@@ -139,7 +100,7 @@ impl Tracker {
     ///
     /// If the frame's size is not the first frame's, or if a strategy breaks its contract.
     pub fn update(&mut self, frame: &Frame) -> Result<Estimate> {
-        self.step(frame, None, &[])
+        self.step(Scene::of(frame))
     }
 
     /// The latest estimate. After [`init`](Self::init), that is the first box.
@@ -152,156 +113,75 @@ impl Tracker {
         &self.config
     }
 
-    fn step(
-        &mut self,
-        frame: &Frame,
-        hint: Option<Point2<f32>>,
-        others: &[BoundingBox],
-    ) -> Result<Estimate> {
+    fn step(&mut self, scene @ Scene { frame, .. }: Scene) -> Result<Estimate> {
         self.stages.check_size(frame)?;
         let camera = self.camera_scratch.observe(&self.camera, frame);
-        let estimate = self.stages.update(
-            Scene { frame, camera, others, claimed: &[] },
-            hint,
-            &mut self.scratch,
-        )?;
+        let estimate = self.stages.update(Scene { camera, ..scene }, &mut self.scratch)?;
         self.camera_scratch.commit(&mut self.camera, frame, camera);
+        self.fingerprint = Some(self.scratch.fingerprint(frame, &self.stages.outlined()));
         Ok(estimate)
     }
 }
 
 impl Stages {
-    pub fn update(
-        &mut self,
-        scene: Scene,
-        hint: Option<Point2<f32>>,
-        scratch: &mut Scratch,
-    ) -> Result<Estimate> {
-        match self.look(scene, hint, &mut scratch.fft, &mut scratch.buffers)? {
-            Outcome::Observed(observation) => {
-                let rival = observation.rival;
-                self.commit(observation, scene, &mut scratch.fft);
-                self.survey(scene.frame, rival, &mut scratch.buffers);
-                self.review_shortcut(rival.1);
-            }
-            Outcome::Aligned(motion) => self.take_shortcut(motion, scene),
-            Outcome::Coasted(motion, find) => self.coast(motion, find, scene),
-            Outcome::Recalled(recall) => self.return_to(recall, scene, scratch)?,
+    pub fn update(&mut self, scene: Scene, scratch: &mut Scratch) -> Result<Estimate> {
+        let Scratch { fft, buffers, crop, sweep, .. } = scratch;
+        let (outcome, way) = self.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
+        let is_followed = matches!(way, Way::Followed(_) | Way::Shortcut);
+        match way {
+            Way::Followed(observation) => self.learn(observation, &outcome, fft),
+            Way::Shortcut => self.skip(),
+            Way::Coasted => self.interrupt(),
+            Way::Jumped => self.restart(scene.frame, &outcome.motion.target, false, scratch)?,
+        }
+        self.move_on(outcome, scene, is_followed);
+        if self.awaits_initial_template && self.lifecycle.is_clear() {
+            self.take_initial_template(scene.frame, &self.outlined(), false, scratch)?;
         }
         Ok(self.estimate())
     }
 
-    /// Decides where to look, and how hard.
+    /// Proposes, verifies and decides. It changes nothing.
     fn look<'s>(
         &self,
         scene: Scene,
-        hint: Option<Point2<f32>>,
         fft: &mut Fft,
         buffers: &'s mut Buffers,
-    ) -> Result<Outcome<'s>> {
-        buffers.judged = [None; 2];
-        let expectation = if let Some(hint) = hint {
-            Expectation::Hinted(hint)
-        } else if let Some(motion) = self.align_alone(scene, &mut buffers.patch)? {
-            return Ok(Outcome::Aligned(motion));
-        } else if let Some(recall) = self.recall(scene, buffers)? {
-            return Ok(Outcome::Recalled(recall));
-        } else {
-            self.search(scene, fft, buffers)?
-        };
-        match expectation {
-            Expectation::Predicted(find) if self.yields_to_search() => {
-                Ok(Outcome::Coasted(self.motion.coasted(scene.camera, scene.frame.bounds()), find))
-            }
-            _ => self.observe(scene, expectation, fft, buffers).map(Outcome::Observed),
+        mut crop: Option<&'s mut Crop>,
+        sweep: Option<&mut Sweep>,
+    ) -> Result<(Outcome, Way<'s>)> {
+        let (frame, unmoved) = (scene.frame, self.outcome());
+        let mut distractors = self.distractors.predicted(scene.camera, frame.bounds());
+        if let Some(motion) = self.align_alone(scene, &mut buffers.patch)? {
+            return Ok((Outcome { motion, distractors, ..unmoved }, Way::Shortcut));
         }
+
+        // The search comes first, since the filter's look stays in the scratch memory to be learned from.
+        let searched = self.search(scene, sweep);
+        let verify =
+            |lead: Lead| self.verify_near(frame, lead.place, fft, buffers, crop.as_deref_mut());
+        let found = searched.map(verify).transpose()?;
+        let proposal = self.follow(scene, fft, buffers)?;
+        let verified = self.verify_own(scene, &proposal, crop);
+
+        let candidates = self.weigh(scene, &verified, proposal.expected, found, &distractors);
+        let lifecycle =
+            if scene.hint.is_some() { self.lifecycle.take_hint() } else { self.lifecycle };
+        let (lifecycle, action) = lifecycle.decide(candidates);
+        let is_held = action == Action::Follow
+            && self.lifecycle.searched_for().max(lifecycle.searched_for()) == 0;
+        self.watch_distractors(scene, is_held, &verified, found, &mut distractors);
+        let outcome = Outcome { lifecycle, distractors, searched, ..unmoved };
+        Ok(self.act(action, scene, outcome, proposal, verified))
     }
 
-    /// The paper's method, and then ours for the exact box and the confidence.
-    fn observe<'s>(
-        &self,
-        scene: Scene,
-        expectation: Expectation,
-        fft: &mut Fft,
-        buffers: &'s mut Buffers,
-    ) -> Result<Observation<'s>> {
-        let Buffers {
-            region, response, background, solution, likelihood, patch, crop, judged, ..
-        } = buffers;
-        let (Self { dcf, refiner, motion, .. }, Scene { frame, camera, .. }) = (self, scene);
-        let (expected, prior, subject) = self.expect(expectation, camera);
-        // During a search, the time for a second look goes to the tiles.
-        let looks = if self.confidence.is_gone() { 1 } else { 2 };
-
-        // Steps 1, 2 and 4: a provisional position, from the restored filter in hand.
-        let provisional =
-            dcf.locate(frame, (&motion.target, expected), looks, fft, (region, response))?;
-        let solved = if dcf.is_due(self.confidence.is_gone()) {
-            // Steps 3, 5 and 6: of the patches around the target, the one that the selector picks.
-            let others = self.bystanders(scene);
-            let background = dcf.select_background(frame, &provisional, others, fft, background)?;
-            // Step 7: the filter, solved again with that patch and the anchor.
-            Some(dcf.solve(&provisional, background, fft, solution)?)
-        } else {
-            None
-        };
-        // Step 8: the final position, from that filter, the colour cue and the motion.
-        let (region, rival) = (provisional.region, provisional.rival);
-        let colors = self.colors(region, fft, likelihood);
-        let cues = Cues { prior, ..self.cues(colors) };
-        let detection =
-            dcf.detect((solved.as_ref().map(Solved::filter), region), cues, fft, response);
-
-        // Ours: the alignment, then the box head and the confidence, then the exact box.
-        let aligned =
-            refiner.align(frame, dcf.beyond_bias(motion.target.center, detection.target), patch)?;
-        let expected = prior.map_or(expected.center, |prior| prior.center);
-        let readings = Readings {
-            rival: rival.1,
-            speed: motion.course.velocity.norm() / motion.target.side(),
-            ..readings(frame, &detection, &aligned, expected)
-        };
-        let known = self.confidence.gallery.compare(aligned.patch);
-        let (verdict, answer) =
-            self.verify(frame, subject, &aligned, (readings, known), crop.as_mut());
-        let outlined = refiner.outline.around(&aligned.target);
-        let is_overruled = self.is_overruled(&verdict, &outlined, scene);
-        let verdict = if is_overruled { self.confidence.overruled(verdict) } else { verdict };
-        judged[0] = Some((verdict.inputs, outlined.bbox()));
-        if verdict.status() == Status::Lost {
-            let peak = if is_overruled { 0.0 } else { self.confidence.relative(detection.peak) };
-            let guess = (detection.target.center, peak);
-            let motion = motion.guessed_at(guess, camera, frame.bounds());
-            return Ok(Observation { expectation, motion, verdict, rival, samples: None });
-        }
-
-        let refinement =
-            refiner.refine(aligned, answer, (verdict.chance, verdict.known.first_similarity));
-        let (target, misfit) = (refinement.target, readings.misfit);
-        let seen = Measurement { target, misfit, is_sure: verdict.status() == Status::Tracking };
-        let motion = match expectation {
-            Expectation::Predicted(_) => motion.seen_at(&seen, camera, frame.bounds()),
-            Expectation::Found(_) => motion.found_at(&target, frame.bounds()),
-            Expectation::Hinted(_) => motion.placed_at(&target, frame.bounds()),
-        };
-        let samples = Some((TrainingSample { region, solved }, colors, refinement));
-        Ok(Observation { expectation, motion, verdict, rival, samples })
+    /// The target's box. It is the reported one, unless that is very thin.
+    pub fn outlined(&self) -> RotatedBox {
+        self.refiner.outline.around(&self.motion.target)
     }
 
     pub fn estimate(&self) -> Estimate {
-        self.report(&self.motion, self.refiner.outline, self.confidence.confidence)
-    }
-
-    fn report(&self, motion: &Motion, outline: Outline, confidence: f32) -> Estimate {
-        let (sin, cos) = motion.target.angle.sin_cos();
-        let rotated_box = RotatedBox {
-            angle: sin.atan2(cos),
-            ..outline.around(&motion.target).scaled(motion.reported_share)
-        };
-        // A turn would change the sides of the upright box.
-        let angle = if self.refiner.params.follows_size { rotated_box.angle } else { 0.0 };
-        let (bbox, velocity) = (RotatedBox { angle, ..rotated_box }.bbox(), motion.velocity);
-        Estimate { bbox, confidence, status: Status::of(confidence), rotated_box, velocity }
+        Estimate { is_corrected: self.is_corrected, ..self.report(&self.outcome()) }
     }
 
     pub fn check_size(&self, frame: &Frame) -> Result<()> {

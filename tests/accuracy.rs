@@ -34,11 +34,11 @@ fn assert_above(variable: &str, target_count: usize, floors: [f64; 3]) {
 #[test]
 #[ignore = "needs the 39 targets in RCACF_OTB"]
 fn each_preset_stays_above_its_floor_on_otb() {
-    assert_above("RCACF_OTB", 39, [0.37, 0.645, 0.665]);
+    assert_above("RCACF_OTB", 39, [0.345, 0.685, 0.68]);
 }
 
 #[test]
 #[ignore = "needs the 47 targets in RCACF_WILD"]
 fn each_preset_stays_above_its_floor_on_the_wild_set() {
-    assert_above("RCACF_WILD", 47, [0.385, 0.545, 0.565]);
+    assert_above("RCACF_WILD", 47, [0.355, 0.595, 0.625]);
 }

@@ -74,5 +74,5 @@ fn most_held_targets_are_regained_after_a_blackout_and_a_shift() {
         println!("{preset}: {regained} of {} held targets regained, not {missed:?}", held.len());
         regained as f32 / held.len() as f32
     });
-    assert!(shares.iter().all(|&share| share >= 0.65), "shares regained: {shares:.2?}");
+    assert!(shares.iter().all(|&share| share >= 0.75), "shares regained: {shares:.2?}");
 }

@@ -4,18 +4,23 @@ Still pictures can only be bent, and few of them show what a drone or a thermal 
 """
 
 import math
+from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from stills import Floats, Pixels, Sprite
+from geometry import Floats, Pixels, as_pixels
+from library import Cutout, Sprite
 
 CANVAS = 72
 REACH = 60
 """The pixels along a figure's longest side."""
 FRACTION_BITS = 3
+LATER_VIEWS = 5
+KINDS = {"person": 4, "athlete": 2, "rider": 2, "animal": 1, "flier": 1, "crawler": 2, "vehicle": 5}
+"""How often each is drawn."""
 SKIN, TOP, SLEEVE, BOTTOM, SHIN, TRIM, DARK = range(7)
 BOX_FACES = (0, 1, 3, 2), (4, 5, 7, 6), (0, 1, 5, 4), (2, 3, 7, 6), (0, 2, 6, 4), (1, 3, 7, 5)
 
@@ -89,6 +94,18 @@ def flier(random: Random) -> list[Limb]:
     return limbs
 
 
+def crawler(random: Random) -> list[Limb]:
+    """A larva, a fish or a mouse: a chain that bends sideways. A short one is a ball or a cell."""
+    girth, taper = random.uniform(0.05, 0.25), random.uniform(0.55, 1)
+    length, wriggle = random.choice([0.01, 0.08, 0.2, 0.2]), random.uniform(0, 0.5)
+    color = random.choice([TOP, DARK])
+    limbs = [Limb(-1, length, girth, random.choice([color, SLEEVE]), math.pi / 2)]
+    return limbs + [
+        Limb(link, length, girth * taper**link, color, 0, phase=link, flap=wriggle)
+        for link in range(3)
+    ]
+
+
 def block(start: Point, end: Point, colors: tuple[int, int], taper: float = 1) -> list[Solid]:
     """Its sides have the first colour and its top the second. The top is shorter by `taper`."""
     middle = (start[0] + end[0]) / 2
@@ -138,23 +155,23 @@ def palette(random: Random) -> Floats:
         return [random.gauss(grey, vividness) for _ in range(3)]
 
     tone, top, bottom = random.uniform(0.45, 1.1), cloth(), cloth()
-    skin, dark = [125 * tone, 150 * tone, 200 * tone], [random.uniform(10, 70)] * 3
+    skin, dark = [200 * tone, 150 * tone, 125 * tone], [random.uniform(10, 70)] * 3
     sleeve, shin = random.choice([top, top, skin]), random.choice([bottom, bottom, skin])
     return np.array([skin, top, sleeve, bottom, shin, cloth(), dark], np.float32)
 
 
 class Figure:
-    KINDS = ("person",) * 4 + ("athlete", "athlete", "rider", "animal", "flier") + ("vehicle",) * 4
-
     def __init__(self, kind: str, texture: Pixels, random: Random) -> None:
         self.kind, self.random, self.colors = kind, random, palette(random)
-        shape = {"animal": animal, "flier": flier}.get(kind, person)
+        shape = {"animal": animal, "flier": flier, "crawler": crawler}.get(kind, person)
         self.limbs = [] if kind == "vehicle" else shape(random)
         self.fixed = vehicle(random) if kind == "vehicle" else mount(random) * (kind == "rider")
         self.looseness = {"athlete": 0.6, "rider": 0.3}.get(kind, 0.1)
         self.bends = [self.bend() for _ in self.limbs]
         self.yaw, self.phase = random.uniform(0, math.tau), random.uniform(0, math.tau)
         self.elevation = random.uniform(0, 1.4 if kind in ("vehicle", "flier") else 0.8)
+        if kind == "crawler":
+            self.elevation = math.pi / 2
         self.roll = 0.0
         grain = cv2.resize(texture, (CANVAS, CANVAS)).astype(np.float32)
         grain = (grain - grain.mean((0, 1))) * random.uniform(0.05, 0.45)
@@ -201,8 +218,8 @@ class Figure:
         rolled = np.array([[upright, -tilt, 0], [tilt, upright, 0], [0, 0, 1]]) @ seen
         return np.asarray(rolled, np.float32)
 
-    def sprite(self) -> tuple[Sprite, Floats]:
-        """How it looks now, and its width and height."""
+    def sprite(self) -> Sprite:
+        """How it looks now."""
         solids = self.solids()
         points = np.array([point for solid in solids for point in solid.points]) @ self.view().T
         radii = np.array([[solid.radius] for solid in solids for _ in solid.points])
@@ -223,6 +240,13 @@ class Figure:
             else:
                 cv2.fillConvexPoly(canvas, corners, color, shift=FRACTION_BITS)
         pixels = cv2.blur(cv2.add(canvas, self.grain, dtype=cv2.CV_8U), (2, 2))
-        half = (end - start) * scale / 2
-        hull = np.array([CANVAS / 2 + 0.5 - half, CANVAS / 2 + 0.5 + half], np.float32)
-        return Sprite(np.asarray(pixels, np.uint8), hull), (end - start).astype(np.float32)
+        return Sprite.of(as_pixels(pixels[..., :3]), as_pixels(pixels[..., 3]))
+
+
+def drawn_cutouts(count: int, textures: list[Pixels], random: Random) -> Iterator[Cutout]:
+    for kind in random.choices(list(KINDS), list(KINDS.values()), k=count):
+        figure, views = Figure(kind, random.choice(textures), random), []
+        for view in range(1 + LATER_VIEWS):
+            views.append(figure.sprite())
+            figure.move_on(is_long=view == 0)
+        yield Cutout(views, turns=figure.elevation > 1.1)

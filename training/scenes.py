@@ -1,156 +1,193 @@
-"""Training scenes: a first view of a target, then views in which a tracker is somewhat off it."""
+"""A scene is a few crops of one target, as a tracker might take them, with the truth of each."""
 
 import math
-from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from network import CROP
-from painting import Camera, Change, Place, Pose, draw, paste
-from stills import Floats, Pixels, Sprite
-from subjects import DrawnTarget, Library, RealTarget, Shot, StillTarget, Subject
+from camera import Camera
+from geometry import CROP, Box, Pixels, as_pixels
+from library import Library
+from painting import UPRIGHT, Backdrop, Overlay, cut_off, draw, erase, slab
+from subjects import Filmed, Pasted, Subject, View, beside
 
-VIEWS = 5
-MASK = 16
-UNIT_BOX = Place().edges()
-SHARES: dict[Callable[[Library, Random], Subject], float] = {
-    RealTarget: 0.36,
-    StillTarget: 0.38,
-    DrawnTarget: 0.26,
+SEARCHES = 5
+"""The crops of a scene beside the initial one."""
+SHARES = {
+    "photos": 31,
+    "people": 5,
+    "thermal": 3,
+    "figures": 16,
+    "patterns": 9,
+    "train": 19,
+    "validation": 9,
+    "jhmdb": 12,
+    "halmstad": 4,
 }
-OUT_OF_REACH = 0.72
-"""A target whose middle is further than this from the crop's counts as absent."""
+"""How often each kind of data gives the target."""
+LOOSELY_BOXED = "halmstad"
+DRIFT_FROM, ERASURE_FROM = 0.4, 0.8
+"""The progress from which the hardest scenes join: drift and night, then erasure and more overlays."""
 
 
-class Follower:
-    """The errors of a tracker. It lags behind a change of shape, and may stay with the background."""
+class Scene(NamedTuple):
+    pictures: list[Pixels]
+    """The initial crop, and then the search crops. The next two lists are in the same order."""
+    targets: list[Box]
+    presence: list[float]
+    """From 0 for a target that is hidden or outside the crop, to 1."""
+    online: list[int]
+    """For each search crop, the crop that is its online template."""
+    believed: list[Box]
+    """Where the tracker takes the target to be in the first three crops."""
+    has_tight_boxes: bool
+    identity: int
 
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        shift, resize = random.choice([0, 0, 0, 0.1, 0.5, 1]), random.choice([0, 0.5, 0.9, 1])
-        self.lag = np.array([shift, shift, resize, resize])
-        self.kept = random.choice([0.6, 0.9, 0.97, 0.995])
-        self.error = np.zeros(4)
 
-    def follow(self, change: Change, is_long: bool) -> Place:
-        """Where the target is in the next crop, after it has made that `change`."""
+def jitter(random: Random, shift: float, scale: float) -> Box:
+    x, y = (min(max(random.gauss(0, shift), -1.2), 1.2) for _ in range(2))
+    size, stretch = random.gauss(0, scale), random.gauss(0, 0.7 * scale)
+    return Box(x, y, math.exp(size + stretch), math.exp(size - stretch))
+
+
+def ramp(value: float, zero: float, one: float) -> float:
+    return min(max((value - zero) / (one - zero), 0), 1)
+
+
+class Director:
+    """Makes scenes from the kinds of data that it is given. `progress` is the share of training that is done."""
+
+    def __init__(self, library: Library, kinds: list[str], progress: float, random: Random) -> None:
+        self.library, self.kinds, self.progress, self.random = library, kinds, progress, random
+
+    def cast(self, kind: str) -> tuple[Subject, int]:
+        library, random = self.library, self.random
+        if kind in library.clips:
+            clip = random.choice(library.clips[kind])
+            return Filmed(clip, kind != LOOSELY_BOXED, random), id(clip)
+        cutout = random.choice(library.cutouts[kind])
+        is_pattern = kind == "patterns"
+        is_textured = random.random() < (0.65 if is_pattern else 0.05)
+        backdrops = library.textures if is_textured else library.backdrops
+        return Pasted(cutout, library.cutouts[kind], backdrops, is_pattern, random), id(cutout)
+
+    def scene(self) -> Scene:
         random = self.random
-        if is_long:
-            self.error = misplacement(random)
-            self.error[2:] += self.lag[2:] * np.clip(change[2:], -0.7, 0.7) * random.uniform(0, 0.6)
+        [kind] = random.choices(self.kinds, [SHARES[kind] for kind in self.kinds])
+        subject, identity = self.cast(kind)
+        # The tracker has slipped: its online template shows something else, which it may see again.
+        has_slipped = random.random() < 0.16
+        places = [
+            jitter(random, 0.015, 0.02),
+            jitter(random, 0.1, 0.12),
+            jitter(random, 0.12, 0.15),
+        ]
+        places += [
+            jitter(random, random.choice([0.08, 0.2, 0.4, 0.65]), random.choice([0.08, 0.2, 0.3]))
+            for _ in range(SEARCHES - 2)
+        ]
+        # The tracker's box has long been too large, too small or aside, and its online template with it.
+        has_drifted = self.progress > DRIFT_FROM and not has_slipped and random.random() < 0.2
+        if has_drifted:
+            drift = jitter(random, 0.16, 0.27)
+            places[1:] = [drift.at(jitter(random, 0.07, 0.05)) for _ in places[1:]]
+        views = [subject.initial(places[0])]
+        for index, place in enumerate(places[1:], 1):
+            decoy_share = has_slipped if index == 1 else 0.55 if has_slipped else 0.3
+            is_decoy = random.random() < decoy_share
+            views.append(subject.decoy(place, has_slipped) if is_decoy else subject.later(place))
+
+        presence = [ramp(max(map(abs, view.target[:2])), 1.6, 1.3) for view in views]
+        for index, view in enumerate(views):
+            if index and random.random() < (0.08 if index == 1 else 0.17):
+                seen = view.target if presence[index] else places[index]
+                views[index], hidden = self.covered(view, seen)
+                presence[index] *= ramp(hidden, 0.85, 0.5)
+        is_last = self.progress > ERASURE_FROM
+        for index in range(2, len(views)):
+            if is_last and presence[index] == 1 and random.random() < 0.07:
+                erase(views[index].picture, views[index].target.at(Box(0, 0, 1.25, 1.25)))
+                presence[index] = 0
+        if random.random() < (0.1 if is_last else 0.04):
+            self.burn_overlay(views, places)
+
+        # The first search crop is the others' online template, and cannot be its own.
+        online = [2 if presence[2] == 1 and random.random() < 0.6 else 0]
+        online += [int(has_slipped or random.random() < 0.85) for _ in range(SEARCHES - 1)]
+        error = random.choice([0.03, 0.06, 0.12])
+        believed = [Box(), places[1] if has_slipped else views[1].target, views[2].target]
+        if has_drifted:
+            believed[1:] = [box.at(drift.inverse()) for box in believed[1:]]
+        believed[1:] = [box.at(jitter(random, error, 1.2 * error)) for box in believed[1:]]
+        pictures, targets = self.film(views, subject.is_faint), [view.target for view in views]
+        scene = Scene(
+            pictures, targets, presence, online, believed, kind != LOOSELY_BOXED, identity
+        )
+        return reoriented(scene, random.randrange(8 if random.random() < 0.15 else 2))
+
+    def covered(self, view: View, box: Box) -> tuple[View, float]:
+        """With something in front of `box`, and the share of that box which it hides."""
+        random, library = self.random, self.library
+        place = beside(box, random, 0.4) if random.random() < 0.4 else box
+        place = place.at(jitter(random, 0.25, 0.25))
+        if random.random() < 0.6:
+            cutout = random.choice(random.choice(list(library.cutouts.values())))
+            layer = draw(cutout.views[0], UPRIGHT, place.at(Box(0, 0, 1.3, 1.3)))
         else:
-            kept = self.kept if random.random() < 0.88 else 0
-            lost = self.lag * change
-            lost[:2] /= max(1, 2.5 * np.abs(lost[:2]).max())
-            self.error = kept * self.error + math.sqrt(1 - kept**2) * misplacement(random) + lost
-        self.error = np.clip(self.error, [-1.4, -1.4, -0.65, -0.65], [1.4, 1.4, 0.6, 0.6])
-        return Place(self.error[0], self.error[1], *np.exp(self.error[2:]))
+            colors = Backdrop.somewhere_in(random.choice(library.backdrops), random).show(Box())
+            if random.random() < 0.3:
+                colors[:] = random.randrange(256)
+            shape = random.choice([(1.3, 1.3), (0.3, 9), (1.2, 9), (9, 1.2)])
+            layer = slab(colors, place.at(Box(0, 0, *shape)))
+        left, top, right, bottom = box.at(Box(0, 0, 0.85, 0.85)).pixel_edges()
+        hidden = cv2.mean(layer.mask[top : bottom + 1, left : right + 1])[0] / 255
+        return View(layer.over(view.picture), view.target), hidden
+
+    def burn_overlay(self, views: list[View], places: list[Box]) -> None:
+        """It starts on the target, and stays where it is when the target moves."""
+        overlay = Overlay(self.random)
+        for index, (view, place) in enumerate(zip(views, places, strict=True)):
+            is_on_box = index == 0 or self.random.random() < 0.5
+            overlay.burn(view.picture, place if is_on_box else beside(place, self.random, 0.2))
+
+    def film(self, views: list[View], is_coarse: bool) -> list[Pixels]:
+        random, pictures = self.random, []
+        camera = Camera(is_coarse, random)
+        switches = (
+            random.choice([(0, 1), (0, 3), (1,), (3,)] + [()] * 90)
+            if self.progress > DRIFT_FROM
+            else ()
+        )
+        edges = random.sample(range(4), random.choice([0] * 14 + [1, 2]))
+        for index, (picture, target) in enumerate(views):
+            if index == 1:
+                camera.move_on()
+            if index in switches:
+                camera.switch_mode()
+            pictures.append(camera.film(picture))
+            left, top, right, bottom = target.at(Box(0, 0, 0.6, 0.6)).pixel_edges()
+            room = (top, CROP - right, CROP - bottom, left)
+            for edge in edges:
+                cut_off(pictures[-1], edge, min(random.randint(0, 40), room[edge]))
+        return pictures
 
 
-class Batch(NamedTuple):
-    """By scene and view. All but `crops` leave out the first view."""
+def reoriented(scene: Scene, turn: int) -> Scene:
+    """The bits of `turn` mirror the scene, turn it over and transpose it."""
 
-    crops: Pixels
-    recent: NDArray[np.int64]
-    edges: Floats
-    presence: Floats
-    masks: Floats
-    """Negative where there is none."""
+    def picture_of(picture: Pixels) -> Pixels:
+        picture = as_pixels(cv2.flip(picture, 1)) if turn & 1 else picture
+        picture = as_pixels(cv2.flip(picture, 0)) if turn & 2 else picture
+        return np.ascontiguousarray(picture.swapaxes(0, 1)) if turn & 4 else picture
 
+    def box_of(box: Box) -> Box:
+        x, y = -box.x if turn & 1 else box.x, -box.y if turn & 2 else box.y
+        return Box(y, x, box.height, box.width) if turn & 4 else Box(x, y, box.width, box.height)
 
-def make_batch(library: Library, scenes: int, random: Random, only_real: bool = False) -> Batch:
-    later = (scenes, VIEWS - 1)
-    batch = Batch(
-        np.empty((scenes, VIEWS, CROP, CROP, 3), np.uint8),
-        np.zeros(later, np.int64),
-        np.tile(UNIT_BOX, (*later, 1)),
-        np.zeros(later, np.float32),
-        np.full((*later, MASK, MASK), -1, np.float32),
+    return scene._replace(
+        pictures=[picture_of(picture) for picture in scene.pictures],
+        targets=[box_of(box) for box in scene.targets],
+        believed=[box_of(box) for box in scene.believed],
     )
-    for scene in range(scenes):
-        kind = RealTarget if only_real else random.choices([*SHARES], [*SHARES.values()])[0]
-        subject = kind(library, random)
-        fill_scene(Batch(*(part[scene] for part in batch)), subject, library, random)
-    return batch
-
-
-def fill_scene(scene: Batch, subject: Subject, library: Library, random: Random) -> None:
-    camera = Camera(subject.least_pixels, random)
-    orient = random.randrange(
-        8 if random.random() < (0.25 if subject.stays_upright else 0.4) else 2
-    )
-    # People draw boxes a little loose or tight, and the first box's habit is the one to keep.
-    looseness = random.uniform(0.1, 0.45) if random.random() < 0.12 else 0.02
-    habit = Place(0, 0, *(math.exp(random.gauss(-looseness, 0.04)) for _ in range(2)))
-    scene.crops[0] = oriented(camera.film(subject.show(habit).crop, random), orient)
-    camera.move_on(random)
-
-    follower, recent, is_astray = Follower(random), 0, False
-    for view in range(VIEWS - 1):
-        is_long = view == 0 and random.random() < 0.8
-        x, y, width, height = follower.follow(subject.move_on(is_long), is_long)
-        place = Place(x, y, width * habit.width, height * habit.height)
-        is_astray = random.random() < (0.5 if is_astray else 0.09)
-        shot = Shot(subject.show_other(place), None) if is_astray else subject.show(place)
-        if max(abs(x), abs(y)) > OUT_OF_REACH:
-            shot = shot._replace(edges=None)
-        if random.random() < 0.12:
-            shot = occluded(shot, library.sprite(random), random)
-        scene.crops[view + 1] = oriented(camera.film(shot.crop, random), orient)
-        scene.recent[view] = recent
-        if shot.mask is not None:
-            small = cv2.resize(shot.mask, (MASK, MASK), interpolation=cv2.INTER_AREA)
-            scene.masks[view] = oriented(np.asarray(small, np.uint8), orient) / 255
-
-        if shot.edges is not None:
-            middle, half = (
-                (shot.edges[:2] + shot.edges[2:]) / 2,
-                (shot.edges[2:] - shot.edges[:2]) / 2,
-            )
-            half /= habit[2:]
-            edges = oriented_edges(np.concatenate([middle - half, middle + half]), orient)
-            scene.edges[view], scene.presence[view] = edges, 1
-        # A tracker sometimes learns a wrong view, and sometimes goes without a new one.
-        if random.random() < (0.45 if shot.edges is None else 0.9):
-            recent = view + 1
-
-
-def misplacement(random: Random) -> Change:
-    shift, resize = (random.choice([0.3, 0.6, 1, 1, 2]) for _ in range(2))
-    scale, aspect = random.gauss(0, 0.115 * resize), random.gauss(0, 0.085 * resize)
-    x, y = (random.gauss(0, 0.1 * shift) for _ in range(2))
-    return np.array([x, y, scale + aspect, scale - aspect])
-
-
-def occluded(shot: Shot, occluder: Sprite, random: Random) -> Shot:
-    """The box stays that of the whole target, which counts as absent if little of it shows."""
-    place = Place(
-        *(random.gauss(0, 0.45) for _ in range(2)), *(random.uniform(0.5, 1.7) for _ in range(2))
-    )
-    colors, cover = draw(occluder, Pose(), place)
-    edges = shot.edges
-    if edges is not None:
-        left, top, right, bottom = np.clip((edges + 1) * CROP / 2, 0, CROP - 1).astype(int)
-        edges = edges if cover[top : bottom + 1, left : right + 1].mean() < 0.65 * 255 else None
-    mask = None if shot.mask is None else np.minimum(shot.mask, ~cover)
-    return Shot(paste(shot.crop, colors, cover), edges, mask)
-
-
-def oriented(crop: Pixels, orient: int) -> Pixels:
-    """The bits of `orient` mirror left and right, mirror up and down, and transpose."""
-    if orient & 3:
-        crop = np.asarray(cv2.flip(crop, (1, 0, -1)[(orient & 3) - 1]), np.uint8)
-    return np.asarray(cv2.transpose(crop), np.uint8) if orient & 4 else crop
-
-
-def oriented_edges(edges: Floats, orient: int) -> Floats:
-    left, top, right, bottom = edges
-    if orient & 1:
-        left, right = -right, -left
-    if orient & 2:
-        top, bottom = -bottom, -top
-    return np.array([top, left, bottom, right] if orient & 4 else [left, top, right, bottom])

@@ -1,119 +1,111 @@
-"""Trains the box head from scratch. Run it again to go on from the last checkpoint."""
+"""Trains the network from scratch. Run again, it goes on from its checkpoint."""
 
 import argparse
+import pickle
 import time
-from collections import defaultdict
 from pathlib import Path
 from random import Random
 
 import cv2
-import numpy as np
 import torch
-from torch import Tensor
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from export import write_answers, write_weights
-from footage import Clip, read_clip
-from learning import Optimizer, losses
-from network import BoxHead
-from scenes import Batch, make_batch
-from stills import read_sprites
-from subjects import Library
+from library import Library
+from losses import Losses, measure
+from mining import mine
+from network import Network
+from scenes import SHARES, Director
 
-SCENES = 24
-WARM_UP_STEPS = 100
-WILD_FROM = 0.5
-"""The share of the steps after which the wild clips join. Until then they test the head, and the
-weights of that moment let the tracker be tuned on footage that the head has not seen."""
-SCHEDULE = (0, 0.3, WILD_FROM, 1), (1, 1, 5 / 6, 0)
-"""Shares of the steps, and the shares of the full learning rates there."""
-REPORT_STEPS = 500
-
-
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--objects", type=Path, required=True, help="holds ecssd and caltech101")
-    parser.add_argument("--otb", type=Path, required=True, help="holds those of otb_targets.txt")
-    parser.add_argument("--wild", type=Path, required=True, help="holds those of wild_targets.txt")
-    parser.add_argument("--out", type=Path, required=True, help="for checkpoints and weights")
-    parser.add_argument("--steps", type=int, default=27_000)
-    parser.add_argument("--seed", type=int, default=0)
-    return parser.parse_args()
+SCENES = 16
+"""In one step."""
+WARM_UP = 200
+CHECKPOINT_PERIOD = 500
+MINING_PERIOD = 8000
+FIRST_MINING = 1500
+"""The step from which the network knows enough to be asked what deceives it."""
+DECAY_SHARE = 0.6
+"""The last share of the steps, in which the learning rate falls to nothing."""
+VALIDATION_SHARE = 0.3
+"""The last share of the steps, in which the `validation` targets are trained on too."""
+MUON_RATE, ADAM_RATE = 0.007, 0.002
 
 
-def read_clips(folder: Path, list_name: str) -> list[Clip]:
-    names = Path(__file__).with_name(list_name).read_text().split()
-    return [read_clip(folder / name) for name in names]
+def optimizers_for(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden layers' weights, and Adam for the rest."""
+    hidden: list[torch.Tensor] = []
+    rest: list[torch.Tensor] = []
+    for name, parameter in network.named_parameters():
+        (hidden if parameter.ndim == 2 and "output" not in name else rest).append(parameter)
+    return [
+        torch.optim.Muon(hidden, MUON_RATE, weight_decay=0.03, ns_steps=4),
+        torch.optim.Adam(rest, ADAM_RATE, fused=True),
+    ]
 
 
-def measure(head: torch.nn.Module, batch: Batch) -> dict[str, Tensor]:
-    crops, recent, *truth = (torch.from_numpy(part) for part in batch)
-    return losses(head(crops, recent), *(part.flatten(0, 1) for part in truth))
+def train(library: Library, kinds: list[str], steps: int, out: Path) -> None:
+    torch.manual_seed(0)
+    network = Network()
+    optimizers = optimizers_for(network)
+    # A running mean of the weights tracks well long before the learning rate has fallen.
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.98), use_buffers=True)
+    parts: dict[str, torch.nn.Module | torch.optim.Optimizer] = {
+        "network": network,
+        "average": average,
+        "muon": optimizers[0],
+        "adam": optimizers[1],
+    }
+    first, checkpoint = 0, out / "checkpoint.pt"
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        first = saved["step"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
 
+    totals, start = torch.zeros(len(Losses._fields)), time.monotonic()
+    for step in range(first, steps):
+        random, left = Random(step), 1 - step / steps
+        if step in (first, FIRST_MINING) or step % MINING_PERIOD == 0:
+            mine(network, library, kinds, random)
+        shown = [kind for kind in kinds if kind != "validation" or left < VALIDATION_SHARE]
+        director = Director(library, shown, step / steps, random)
+        losses = measure(network, [director.scene() for _ in range(SCENES)])
+        network.zero_grad()
+        losses.total().backward()
+        share = min(1, (step + 1) / WARM_UP, left / DECAY_SHARE)
+        for optimizer, rate in zip(optimizers, (MUON_RATE, ADAM_RATE), strict=True):
+            optimizer.param_groups[0]["lr"] = share * rate
+            optimizer.step()
+        if step % 10 == 0:
+            average.update_parameters(network)
 
-def describe(history: list[dict[str, Tensor]]) -> str:
-    means: dict[str, float] = defaultdict(float)
-    for parts in history:
-        for name, loss in parts.items():
-            means[name] += loss.item() / len(history)
-    return ", ".join(f"{name} {mean:.4f}" for name, mean in means.items())
+        totals += torch.stack(losses).detach()
+        if (step + 1) % CHECKPOINT_PERIOD == 0 or step + 1 == steps:
+            state = {name: part.state_dict() for name, part in parts.items()}
+            torch.save({"step": step + 1, **state}, out / "checkpoint.new")
+            (out / "checkpoint.new").replace(checkpoint)
+            means = zip(
+                Losses._fields, (totals / (1 + step % CHECKPOINT_PERIOD)).tolist(), strict=True
+            )
+            report = ", ".join(f"{name} {mean:.3f}" for name, mean in means)
+            print(f"step {step + 1}, {time.monotonic() - start:.0f} s: {report}", flush=True)
+            totals.zero_()
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    steps, out = arguments.steps, arguments.out
-    torch.set_num_threads(1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path, help="what prepare.py wrote")
+    parser.add_argument("out", type=Path, help="the folder for the checkpoint")
+    parser.add_argument("--steps", type=int, default=45_000)
+    parser.add_argument("--without", nargs="*", default=[], choices=SHARES, help="kinds of data")
+    arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    torch.manual_seed(arguments.seed)
+    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-
-    stills = [read_sprites(arguments.objects / name) for name in ("ecssd", "caltech101")]
-    library, wild = Library(*stills), Library(*stills)
-    library.add(read_clips(arguments.otb, "otb_targets.txt"))
-    wild.add(read_clips(arguments.wild, "wild_targets.txt"))
-    tests = [make_batch(wild, SCENES, Random(index), only_real=True) for index in range(25)]
-
-    head = BoxHead()
-    average = AveragedModel(head, multi_avg_fn=get_ema_multi_avg_fn(0.99))
-    optimizer, done = Optimizer(head), 0
-    modules: dict[str, torch.nn.Module | torch.optim.Adam] = {
-        "head": head,
-        "average": average,
-        "adam": optimizer.adam,
-    }
-    out.mkdir(parents=True, exist_ok=True)
-    if (out / "checkpoint.pt").exists():
-        saved = torch.load(out / "checkpoint.pt")
-        done, optimizer.momenta = saved["done"], saved["momenta"]
-        for name, module in modules.items():
-            module.load_state_dict(saved[name])
-
-    history, began = [], time.monotonic()
-    for step in range(done + 1, steps + 1):
-        if step > WILD_FROM * steps and wild.clips:
-            library.add(wild.clips * 2)
-            wild.clips = []
-        parts = measure(head, make_batch(library, SCENES, Random(f"{arguments.seed} {step}")))
-        head.zero_grad()
-        torch.stack(list(parts.values())).sum().backward()
-        optimizer.step(min(step / WARM_UP_STEPS, float(np.interp((step - 1) / steps, *SCHEDULE))))
-        average.update_parameters(head)
-        history.append({name: loss.detach() for name, loss in parts.items()})
-        if step % REPORT_STEPS and step < steps:
-            continue
-
-        with torch.no_grad():
-            tested = describe([measure(average, batch) for batch in tests])
-        print(f"{step} in {time.monotonic() - began:.0f} s: {describe(history)}; wild: {tested}")
-        history.clear()
-        state = {name: module.state_dict() for name, module in modules.items()}
-        torch.save({"done": step, "momenta": optimizer.momenta, **state}, out / "checkpoint.new")
-        (out / "checkpoint.new").replace(out / "checkpoint.pt")
-        assert isinstance(average.module, BoxHead)
-        for folder in [out, out / "before-wild"][: 2 if wild.clips else 1]:
-            folder.mkdir(exist_ok=True)
-            write_weights(average.module, folder / "weights.bin")
-            write_answers(average.module, folder / "answers.txt")
+    with arguments.library.open("rb") as file:
+        library: Library = pickle.load(file)
+    kinds = [kind for kind in (*library.cutouts, *library.clips) if kind not in arguments.without]
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    train(library, kinds, arguments.steps, arguments.out)
 
 
 if __name__ == "__main__":

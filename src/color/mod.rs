@@ -21,7 +21,7 @@ const PLATEAU: f32 = 0.8;
 
 parameters! {
     struct Params {
-        /// Against the filter's baseline peak. At 0 there is no colour cue.
+        /// Against the filter's usual peak. At 0 there is no colour cue.
         weight: f32 = 1.7,
         /// Colours say nothing of position within the box, so they may be learned faster than the
         /// filter.

@@ -11,7 +11,10 @@ use crate::background::BackgroundSelector;
 use crate::features::FeatureExtractor;
 use crate::restoration::Restoration;
 use crate::simd::LANES;
-use crate::{Result, color, confidence, dcf, motion, redetect, refine, shortcut};
+use crate::{
+    Result, color, dcf, distractors, lifecycle, motion, network, redetect, refine, shortcut,
+    verifier,
+};
 
 /// The strategies and numbers of a [`Tracker`](crate::Tracker). Start from a preset:
 ///
@@ -42,7 +45,10 @@ pub struct Config {
     pub(crate) dcf: dcf::Params,
     pub(crate) color: color::Params,
     pub(crate) refine: refine::Params,
-    pub(crate) confidence: confidence::Params,
+    pub(crate) network: network::Params,
+    pub(crate) verifier: verifier::Params,
+    pub(crate) lifecycle: lifecycle::Params,
+    pub(crate) distractors: distractors::Params,
     pub(crate) redetect: redetect::Params,
     pub(crate) shortcut: shortcut::Params,
 }

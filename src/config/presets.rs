@@ -21,7 +21,10 @@ impl Default for Config {
             dcf: Default::default(),
             color: Default::default(),
             refine: Default::default(),
-            confidence: Default::default(),
+            network: Default::default(),
+            verifier: Default::default(),
+            lifecycle: Default::default(),
+            distractors: Default::default(),
             redetect: Default::default(),
             shortcut: Default::default(),
         }
@@ -44,14 +47,16 @@ impl Config {
             .ok_or_else(|| Error::UnknownPreset(name.to_owned()))
     }
 
-    /// Nearly the accuracy of [`default`](Self::default) in three fifths of the time, from a quarter of the pixels.
+    /// Most of the accuracy of [`default`](Self::default) in less time. The filter sees a quarter of the
+    /// pixels and skips easy frames, and the network is asked less often.
     pub fn fast() -> Self {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
         config.refine.gradients = Hog::light();
-        let outline = &mut config.refine.outline;
-        (outline.period, outline.doubtful_period, outline.rigid_period) = (3.0, 3.0, 10.0);
-        (config.redetect.sweeps, config.redetect.survey_period) = (1, 12);
+        config.verifier.periods = (3.0, 12.0);
+        config.motion.jitter.0 = 0.015;
+        config.redetect.survey_period = 16;
+        config.shortcut.period = 6;
         config.with_features(Stack::new(Hog::light(), Color::with_cell_size(2)))
     }
 
@@ -74,18 +79,17 @@ impl Config {
         config.refine = refine::Params {
             is_grey: true,
             focus: (0.8, 1.3),
+            initial_weight: 0.0,
             sure: 0.7,
             template_rate: 0.012,
             ..config.refine
         };
         config.motion = motion::Params {
             prior_height: 0.0,
-            crossing_frames: 0,
+            jitter: (0.0, 1.0),
             doubtful_gain: 1.0,
             ..config.motion
         };
-        config.confidence.proof_by_time = 0.0;
-        config.confidence.learning = (0.0, 0.25);
         config
             .with_features(Intensity::default())
             .with_filter_period(1)

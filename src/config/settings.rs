@@ -88,9 +88,9 @@ settings! {
     with_support_constraint, support_constraint: bool = dcf.support_constraint;
     /// Sets whether the box follows the target's width and height.
     with_size_following, size_following: bool = refine.follows_size;
-    /// Sets whether a small network ties the box to the target's outline, if the size is followed.
-    /// Without it nothing fitted is used, and the confidence comes from a simple rule.
-    with_box_head, box_head: bool = refine.has_head;
+    /// Sets whether the network is used, which recognises the target and ties the box to its outline.
+    /// Without it, the confidence comes from the filter and the alignment alone.
+    with_box_head, box_head: bool = network.is_on;
     /// Sets whether the search region turns with the target. `bbox` is upright either way.
     with_angle_following, angle_following: bool = refine.follows_angle;
     /// Sets whether the whole frame is searched while the target is lost.

@@ -1,7 +1,7 @@
 use nalgebra::{Point2, Vector2};
 
 use super::{Params, RegionShape};
-use crate::{BoundingBox, RotatedBox};
+use crate::RotatedBox;
 
 /// The square of cells that the filter works on. The target always covers the same cells of it, so
 /// the search region grows, stretches and turns with the target.
@@ -43,10 +43,5 @@ impl Grid {
     /// The cells from the middle of `target` to `point`.
     pub fn offset(&self, target: &RotatedBox, point: Point2<f32>) -> Vector2<f32> {
         target.offset_of(point).component_mul(&self.target_cells)
-    }
-
-    /// The cells under a box of the target's size, `offset` cells from the middle.
-    pub fn area(&self, offset: Vector2<f32>) -> BoundingBox {
-        BoundingBox::from_center(offset, self.target_cells)
     }
 }

@@ -25,6 +25,7 @@ pub(crate) use response::Response;
 pub(crate) use solver::Solution;
 
 use crate::fft::{Fft, Spectrum, WindowFunction};
+use crate::restoration::Restoration;
 use crate::simd::{Buffer, ramp};
 use crate::{BoundingBox, Frame, Result, RotatedBox};
 use response::{Bump, Peak};
@@ -38,8 +39,6 @@ pub(crate) struct Dcf {
     pub grid: Grid,
     /// A Hann window, which also makes a far match count less than a near one.
     window: WindowFunction,
-    /// Flat but for its rim, since a search has no favoured place.
-    tile_window: WindowFunction,
     solver: Solver,
     pub statistics: Statistics,
     /// B, the running power of the selected background patch.
@@ -71,8 +70,6 @@ pub(crate) struct Cues<'a> {
     /// A response over the search region, and its weight.
     pub color: Option<(&'a Spectrum, f32)>,
     pub prior: Option<Prior>,
-    /// The centre of a box in which the target is not sought.
-    pub avoided: Option<Point2<f32>>,
 }
 
 /// A Gaussian that is added to the response, whose `width` is its σ in target sides.
@@ -87,12 +84,8 @@ pub(crate) struct Prior {
 #[derive(Clone, Copy)]
 pub(crate) struct Detection {
     pub target: RotatedBox,
-    /// The height of the joint response.
-    pub score: f32,
-    /// The filter's part of it.
+    /// The filter's part of the response there.
     pub peak: f32,
-    /// The colour cue's own response there.
-    pub color: Option<f32>,
 }
 
 /// What the filter learns from a frame.
@@ -134,7 +127,6 @@ impl Dcf {
         let half = grid.side as f32 / 2.0;
         Self {
             window: WindowFunction::plateau(grid.side, 0.0, half),
-            tile_window: WindowFunction::plateau(grid.side, params.tile_plateau * half, half),
             solver,
             statistics: Statistics::zeros(fft, channels, params.anchor_weight),
             background: Buffer::zeros(fft.bins() * channels),
@@ -160,18 +152,6 @@ impl Dcf {
         region.sample(frame, (self.grid, target), (&self.window, effort), fft)
     }
 
-    /// Like [`sample`](Self::sample), for one tile of a search.
-    pub fn sample_tile<'s>(
-        &self,
-        frame: &Frame,
-        tile: RotatedBox,
-        fft: &mut Fft,
-        region: &'s mut SearchRegion,
-    ) -> Result<&'s SearchRegion> {
-        let effort = region.effort().undoubled();
-        region.sample(frame, (self.grid, tile), (&self.tile_window, effort), fft)
-    }
-
     /// The paper's steps 1, 2 and 4, for a target that was at `last` and is now `expected`. After a
     /// long move it looks again from there, up to `looks` times in all.
     pub fn locate<'s, 'r>(
@@ -187,8 +167,8 @@ impl Dcf {
             let region = self.sample(frame, target, fft, region)?;
             response.correlate(&self.filter, &region.spectrum);
             peak = match self.is_due(false) {
-                true => response.peak(fft, self.solver.is_sharp(), None),
-                false => response.rough_peak(fft, false, None),
+                true => response.peak(fft, self.solver.is_sharp()),
+                false => response.rough_peak(fft, false),
             };
             target = region.target_at(peak.offset);
             if peak.offset.norm() < self.params.long_move * self.grid.target_side() {
@@ -214,9 +194,9 @@ impl Dcf {
     }
 
     /// Whether the model has changed enough for another solve to change the filter. While the target
-    /// `is_gone`, none would be kept.
-    pub fn is_due(&self, is_gone: bool) -> bool {
-        (if is_gone { 0.0 } else { self.staleness }) >= self.params.solve_after
+    /// `is_lost`, none would be kept.
+    pub fn is_due(&self, is_lost: bool) -> bool {
+        (if is_lost { 0.0 } else { self.staleness }) >= self.params.solve_after
     }
 
     /// Step 7: the restored filter, solved with the anchor and the selected background.
@@ -260,12 +240,12 @@ impl Dcf {
         if let Some(prior) = prior {
             response.add_bump(fft, prior);
         }
-        let avoided = cues.avoided.map(|center| self.grid.area(region.offset_of(center)));
-        let Peak { offset, height: score } = response.peak(fft, self.solver.is_sharp(), avoided);
-        let color = cues.color.map(|(spectrum, _)| spectrum.derivatives(fft, offset).0);
-        let by_color = cues.color.zip(color).map_or(0.0, |((_, weight), value)| weight * value);
-        let peak = score - by_color - prior.map_or(0.0, |prior| prior.at(offset));
-        Detection { target: region.target_at(offset), score, peak, color }
+        let Peak { offset, height } = response.peak(fft, self.solver.is_sharp());
+        let by_color = cues
+            .color
+            .map_or(0.0, |(spectrum, weight)| weight * spectrum.derivatives(fft, offset).0);
+        let peak = height - by_color - prior.map_or(0.0, |prior| prior.at(offset));
+        Detection { target: region.target_at(offset), peak }
     }
 
     /// `detected`, at the `last` centre unless the filter can tell the two apart.
@@ -295,12 +275,12 @@ impl Dcf {
     }
 
     /// Blends in a sample whose target turned out to be at `center`, at `pace` times the usual rate, and
-    /// faster as the target has the `freedom` to change. The box has slid by `slide` sides over it.
+    /// faster as the target has more `deformability`. The box has slid by `slide` sides over it.
     pub fn learn(
         &mut self,
         sample: TrainingSample,
         center: Point2<f32>,
-        (pace, freedom): (f32, f32),
+        (pace, deformability): (f32, f32),
         slide: Vector2<f32>,
         fft: &mut Fft,
     ) {
@@ -314,7 +294,8 @@ impl Dcf {
             );
         }
         let rate =
-            (self.params.learning_rate * pace * (1.0 + self.params.reshaping * freedom)).min(1.0);
+            (self.params.learning_rate * pace * (1.0 + self.params.reshaping * deformability))
+                .min(1.0);
         self.blend_in(sample.region, sample.region.offset_of(center), rate, fft);
     }
 
@@ -333,24 +314,50 @@ impl Dcf {
         self.filter.shift(fft, cells);
     }
 
+    /// Where the filter has the target in a region, in cells, if it knows what is in the middle.
+    pub fn recognize(
+        &self,
+        region: &SearchRegion,
+        usual_peak: f32,
+        fft: &mut Fft,
+        response: &mut Response,
+    ) -> Option<Vector2<f32>> {
+        response.correlate(&self.filter, &region.spectrum);
+        let Peak { offset, height } = response.peak(fft, self.solver.is_sharp());
+        let is_in_box = offset.norm() < self.grid.target_side() / 2.0;
+        (is_in_box && height > self.params.known_peak * usual_peak).then_some(offset)
+    }
+
     /// Blends in a region whose middle is said to be the target, and returns the rate that it took.
+    /// `known_at` is what [`recognize`](Self::recognize) said of it.
     pub fn reinitialize(
         &mut self,
         region: &SearchRegion,
-        baseline_peak: f32,
+        known_at: Option<Vector2<f32>>,
         fft: &mut Fft,
-        response: &mut Response,
     ) -> f32 {
-        response.correlate(&self.filter, &region.spectrum);
-        let peak = response.peak(fft, self.solver.is_sharp(), None);
-        let is_in_box = peak.offset.norm() < self.grid.target_side() / 2.0;
-        let (known_rate, mut rate) = self.params.correction_rates;
-        if is_in_box && peak.height > self.params.known_peak * baseline_peak {
+        let (if_known, if_not) = self.params.correction_rates;
+        if let Some(offset) = known_at {
             // Otherwise the next update would go back to where the model has the target's middle.
-            self.shift(peak.offset, fft);
-            rate = known_rate;
+            self.shift(offset, fft);
         }
+        let rate = if known_at.is_some() { if_known } else { if_not };
         self.blend_in(region, Vector2::zeros(), rate, fft);
         rate
+    }
+
+    /// Whether `restoration` gives sound penalties for what has been learned.
+    pub fn try_restoration(
+        &self,
+        restoration: &dyn Restoration,
+        solution: &mut Solution,
+    ) -> Result<()> {
+        let penalties = Penalties {
+            restoration,
+            motion: Vector2::zeros(),
+            background: &self.background,
+            background_weight: 0.0,
+        };
+        self.solver.penalize(&self.statistics, &penalties, solution)
     }
 }

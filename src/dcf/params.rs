@@ -20,8 +20,6 @@ parameters! {
         /// The least and the most padding of a square region on either axis. They keep room beside
         /// a long target, and a few cells across it.
         padding_limits: (f32, f32) = (1.8, 10.0),
-        /// The share of a search tile's side that its window function leaves flat.
-        tile_plateau: f32 = 0.75,
         /// The label's σ over the target's side.
         label_width: f32 = 0.075,
         learning_rate: f32 = 0.016,
@@ -29,7 +27,7 @@ parameters! {
         /// for every frame tracks no better.
         solve_after: f32 = 0.09,
         /// How many times that rate is added for a target that changes its shape freely.
-        reshaping: f32 = 4.5,
+        reshaping: f32 = 6.0,
         /// The share of the box's slide over the target that the model goes along with at once.
         slide_share: f32 = 0.33,
         /// a, the weight of the first frame's patch.
@@ -67,7 +65,7 @@ parameters! {
         short_move: f32 = 0.08,
         /// The learning rates for a corrected box whose content the filter knows, and does not know.
         correction_rates: (f32, f32) = (0.1, 0.5),
-        /// The share of its baseline peak at which the filter knows a corrected box's content.
+        /// The share of its usual peak at which the filter knows a corrected box's content.
         known_peak: f32 = 0.5,
     }
 }

@@ -91,19 +91,14 @@ impl Response {
         }
     }
 
-    /// The highest point that is not within `avoided`. A sharp one is sought between the cells too.
-    pub fn peak(&mut self, fft: &mut Fft, is_sharp: bool, avoided: Option<BoundingBox>) -> Peak {
-        let peak = self.rough_peak(fft, is_sharp, avoided);
+    /// The highest point. A sharp one is sought between the cells too.
+    pub fn peak(&mut self, fft: &mut Fft, is_sharp: bool) -> Peak {
+        let peak = self.rough_peak(fft, is_sharp);
         self.climb(fft, peak)
     }
 
     /// The same, at the nearest point of the lattices.
-    pub fn rough_peak(
-        &mut self,
-        fft: &mut Fft,
-        is_sharp: bool,
-        avoided: Option<BoundingBox>,
-    ) -> Peak {
+    pub fn rough_peak(&mut self, fft: &mut Fft, is_sharp: bool) -> Peak {
         let side = fft.side();
         // A flat response has no better place than the middle.
         let mut peak = Peak { offset: Vector2::zeros(), height: f32::EPSILON };
@@ -111,9 +106,6 @@ impl Response {
             self.shifted.blocks_mut().copy_from_slice(self.spectrum.blocks());
             self.shifted.shift(fft, Vector2::repeat(*origin));
             fft.inverse(self.shifted.blocks_mut(), values);
-            for row in avoided.iter().flat_map(|&area| rows_within(area, *origin, side)) {
-                values[row].fill(0.0);
-            }
             let (index, height) = highest(values);
             if height > peak.height {
                 let cell = Vector2::new(index % side, index / side).cast::<f32>();

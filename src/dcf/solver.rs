@@ -125,7 +125,7 @@ impl Solver {
     }
 
     /// Sets up the first step, with D = (R + λ·B + a/(1 + a)·|x̄ − x₀|²)/(1 + a) and v = 0.
-    fn penalize(
+    pub fn penalize(
         &self,
         statistics: &Statistics,
         penalties: &Penalties,

@@ -232,7 +232,7 @@ fn the_peak_is_at_the_patchs_shift_to_a_hundredth_of_a_cell() {
             let (mut patch, mut response) = (fft.transform(&problem.target()), Response::new(&fft));
             patch.shift(&mut fft, shift);
             response.correlate(&filter, &patch);
-            response.peak(&mut fft, true, None)
+            response.peak(&mut fft, true)
         };
         for (level, peak) in on_each_level(find) {
             assert!((peak.offset - shift).norm() < 0.01, "{level:?} finds {peak:?} for {shift:?}");

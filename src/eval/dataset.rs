@@ -6,7 +6,7 @@ use super::box_file::{BoxFormat, read_numbers};
 use super::error::{EvalError, Result};
 use super::folder::{frame_number, list_folder, list_images, lowercase_name};
 use super::otb::Entry;
-use super::target::is_same_name;
+use super::target::{Wanted, is_same_name};
 use super::{Target, mot, uav123};
 
 /// LaSOT needs two levels, and an unpacked archive often adds one.
@@ -51,9 +51,6 @@ pub fn find_named_targets(
         None => Ok(targets),
     }
 }
-
-/// Tells by its name whether a target is to be read.
-pub(super) type Wanted<'a> = &'a dyn Fn(&str) -> bool;
 
 fn find_wanted(folder: &Path, is_wanted: Wanted) -> Result<Vec<Target>> {
     let mut targets = collect_targets(folder, MAX_DEPTH, is_wanted)?;

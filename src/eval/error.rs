@@ -1,7 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::MAX_JITTER_RUNS;
+/// The most runs that [`Protocol::Jitter`](super::Protocol::Jitter) may ask for.
+pub const MAX_JITTER_RUNS: usize = 100;
 
 pub(super) type Result<T> = std::result::Result<T, EvalError>;
 

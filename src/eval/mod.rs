@@ -18,17 +18,20 @@
 //! # Ok::<(), eval::EvalError>(())
 //! ```
 
+mod ablations;
 mod alteration;
 mod box_file;
 mod dataset;
 mod error;
 mod folder;
+mod grouping;
 mod images;
 mod mot;
 pub mod otb;
 mod outcome;
 mod protocol;
 mod results;
+mod run;
 mod runner;
 mod score;
 mod series;
@@ -36,15 +39,17 @@ mod target;
 mod toolkits;
 mod uav123;
 
+pub use ablations::ablations;
 pub use alteration::Alteration;
 pub use box_file::{MAX_TEXT_BYTES, read_text};
 pub use dataset::{find_named_targets, find_targets};
-pub use error::EvalError;
+pub use error::{EvalError, MAX_JITTER_RUNS};
 pub use folder::{list_chosen_images, list_images};
 pub use images::{Damage, ImageFile, MAX_IMAGE_BYTES, read_image};
-pub use outcome::{Outcome, Run, StatusCounts, StatusReport, Summary, TargetOutcome};
-pub use protocol::{MAX_JITTER_RUNS, Protocol, Start};
+pub use outcome::{Outcome, StatusCounts, StatusReport, Summary};
+pub use protocol::{Protocol, Start};
 pub use results::{read_results, write_results};
+pub use run::{Run, TargetOutcome};
 pub use runner::{Contender, run};
 pub use score::{Curves, Figures};
 pub use target::Target;

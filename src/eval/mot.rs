@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Target;
 use super::box_file::{BoxFormat, read_table};
-use super::dataset::Wanted;
 use super::error::{EvalError, Result};
 use super::folder::list_images;
+use super::target::Wanted;
 use crate::BoundingBox;
 
 const TRUTH: &str = "gt/gt.txt";

@@ -6,11 +6,8 @@ use std::fmt;
 use nalgebra::Vector2;
 
 use super::Run;
-use super::error::{EvalError, Result};
+use super::error::{EvalError, MAX_JITTER_RUNS, Result};
 use crate::BoundingBox;
-
-/// The most runs that [`Protocol::Jitter`] may ask for.
-pub const MAX_JITTER_RUNS: usize = 100;
 
 const SPATIAL_SHIFT: f32 = 0.1;
 const SPATIAL_SCALES: [f32; 4] = [0.8, 0.9, 1.1, 1.2];

@@ -99,3 +99,6 @@ impl Target {
         self
     }
 }
+
+/// Tells by its name whether a target is to be read.
+pub(super) type Wanted<'a> = &'a dyn Fn(&str) -> bool;

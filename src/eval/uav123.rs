@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::Target;
 use super::box_file::BoxFormat;
-use super::dataset::Wanted;
 use super::error::Result;
 use super::folder::{list_folder, list_images, lowercase_name};
+use super::target::Wanted;
 
 /// Each set's folder, and how many of the original frames make one of its own.
 const SETS: [(&str, usize); 2] = [("UAV123", 1), ("UAV123_10fps", 3)];

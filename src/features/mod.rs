@@ -13,7 +13,6 @@ mod hog;
 mod intensity;
 mod map;
 mod recipe;
-mod signature;
 mod sketch;
 mod stack;
 mod target_patch;
@@ -31,8 +30,7 @@ pub use hog::Hog;
 pub use intensity::Intensity;
 pub(crate) use map::FeatureMap;
 pub(crate) use recipe::Recipe;
-pub(crate) use signature::Signature;
-pub(crate) use sketch::{Sketch, SketchMatch};
+pub(crate) use sketch::Sketch;
 pub use stack::Stack;
 pub(crate) use target_patch::TargetPatch;
 

@@ -82,7 +82,7 @@ impl RotatedBox {
         bbox.intersection_area(&frame) / bbox.size().inf(&frame.size()).product()
     }
 
-    /// Upright, if its angle is too slight for the filter, a sweep or the box head to notice.
+    /// Upright, if its angle is too slight for the filter, a sweep or the network to notice.
     pub(crate) fn roughly(&self) -> Self {
         const SLIGHT: f32 = 0.1;
         self.upright_within(SLIGHT)

@@ -54,10 +54,17 @@ pub(crate) struct Course {
     pub place: Point2<f32>,
     /// Against the scene, in pixels.
     pub velocity: Vector2<f32>,
-    /// The frames for which it has coasted.
-    pub unseen_for: u32,
-    /// The frames that are left of a crossing.
-    pub crossing_for: u32,
+}
+
+/// What the model goes by.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mode {
+    /// The pace of the last few frames.
+    Following,
+    /// The course, since the box may be on either of two look-alikes.
+    Crossing,
+    /// The course, which fades with these frames of not seeing the target.
+    Coasting(u32),
 }
 
 /// Where the target is expected in the next frame.
@@ -84,8 +91,7 @@ impl Motion {
         let target =
             RotatedBox { size: first.size.map(|side| side.max(params.least_first_side)), ..first };
         let (reported_share, still) = (first.size.component_div(&target.size), Vector2::zeros());
-        let course =
-            Course { place: target.center, velocity: still, unseen_for: 0, crossing_for: 0 };
+        let course = Course { place: target.center, velocity: still };
         Self {
             params,
             target,
@@ -97,26 +103,25 @@ impl Motion {
         }
     }
 
-    pub fn predict(&self, camera: Vector2<f32>) -> Prediction {
+    pub fn predict(&self, mode: Mode, camera: Vector2<f32>) -> Prediction {
         let (Self { params, target, pace, course, interval, .. }, width) =
             (self, self.params.prior_width * self.interval.sqrt());
-        if course.unseen_for > 0 {
-            let center = target.center + self.coasting_step(camera);
-            return Prediction {
-                target: target.moved_to(center),
-                center,
-                prior: (params.prior_height, width),
-            };
-        }
-        let (center, height) = match course.crossing_for {
-            0 => (
-                target.center
-                    + pace.step.map_or(Vector2::zeros(), |step| {
-                        camera + step * params.momentum * *interval
-                    }),
-                params.prior_height,
-            ),
-            _ => (course.place + self.coasting_step(camera), params.crossing_prior),
+        let (center, height) = match mode {
+            Mode::Following => {
+                let step = pace.step.map(|step| camera + step * params.momentum * *interval);
+                (target.center + step.unwrap_or_default(), params.prior_height)
+            }
+            Mode::Crossing => {
+                (course.place + self.coasting_step(mode, camera), params.crossing_prior)
+            }
+            Mode::Coasting(_) => {
+                let center = target.center + self.coasting_step(mode, camera);
+                return Prediction {
+                    target: target.moved_to(center),
+                    center,
+                    prior: (params.prior_height, width),
+                };
+            }
         };
         let brisk = |change: f32, least: f32| {
             if change.abs() > least { change * interval.min(LONGEST_EXTRAPOLATION) } else { 0.0 }
@@ -131,12 +136,17 @@ impl Motion {
     }
 
     /// After the target was seen near where it was predicted.
-    pub fn seen_at(&self, seen: &Measurement, camera: Vector2<f32>, frame: BoundingBox) -> Self {
+    pub fn seen_at(
+        &self,
+        seen: &Measurement,
+        mode: Mode,
+        camera: Vector2<f32>,
+        frame: BoundingBox,
+    ) -> Self {
         let (Self { params, pace, course, .. }, target) =
-            (self, self.within_limits(&seen.target, frame));
-        let velocity =
-            ((target.center - self.target.center) / self.interval).cap_magnitude(MAX_BOX_SIDE);
-        let own_step = velocity - (camera / self.interval).cap_magnitude(MAX_BOX_SIDE);
+            (self, self.within_limits(&self.smoothed(&seen.target), frame));
+        let velocity = self.per_interval(target.center - self.target.center);
+        let own_step = velocity - self.per_interval(camera);
         // A turn or a zoom that the alignment cannot check would feed on itself.
         let checked = params.persistence * ramp(seen.misfit, params.checked);
         let toward = |old: f32, new: f32| {
@@ -149,37 +159,25 @@ impl Motion {
             growth: toward(pace.growth, (target.side() / self.target.side()).ln()),
         };
 
-        let crossing_for = course.crossing_for.saturating_sub(1);
-        let gain = if seen.is_sure && crossing_for == 0 { 1.0 } else { params.doubtful_gain };
+        let gain = if seen.is_sure { 1.0 } else { params.doubtful_gain };
         let course = Course {
-            place: (course.place + self.coasting_step(camera)).lerp(&target.center, gain),
+            place: (course.place + self.coasting_step(mode, camera)).lerp(&target.center, gain),
             velocity: course.velocity.lerp(&own_step, gain * params.course_rate),
-            unseen_for: 0,
-            crossing_for,
         };
         Self { target, velocity, pace, course, interval: 1.0, ..*self }
     }
 
-    /// Keeps to the course for a while, since a twin is about to cross it.
-    pub fn expect_crossing(&mut self) {
-        if self.course.crossing_for == 0 {
-            self.course.velocity =
-                (self.course.velocity + self.pace.step.unwrap_or_default()) / 2.0;
-        }
-        self.course.crossing_for = self.params.crossing_frames;
+    /// Drawn towards where a steady motion would have taken it, if it is nearly there.
+    fn smoothed(&self, seen: &RotatedBox) -> RotatedBox {
+        let (steady, (reach, share)) =
+            (self.target.center + self.velocity * self.interval, self.params.jitter);
+        let is_noise = seen.offset_of(steady).norm() < reach;
+        seen.moved_to(if is_noise { steady.lerp(&seen.center, share) } else { seen.center })
     }
 
-    /// After a search found the target somewhere else.
-    pub fn found_at(&self, found: &RotatedBox, frame: BoundingBox) -> Self {
-        let pace = Pace { step: self.dart_to(found.center), ..Pace::default() };
-        Self { pace, ..self.placed_at(found, frame) }
-    }
-
-    /// The velocity of a target that was lost a moment ago and is now at `place`.
-    pub fn dart_to(&self, place: Point2<f32>) -> Option<Vector2<f32>> {
-        let frames = self.course.unseen_for;
-        let is_dart = (1..self.params.dart_frames).contains(&frames);
-        is_dart.then(|| (place - self.course.place) / (frames + 1) as f32)
+    /// A step to the next frame as a velocity, in pixels for each usual interval.
+    pub fn per_interval(&self, step: Vector2<f32>) -> Vector2<f32> {
+        (step / self.interval).cap_magnitude(MAX_BOX_SIDE)
     }
 
     /// After a jump that was no motion of the target's.
@@ -192,10 +190,12 @@ impl Motion {
     pub fn guessed_at(
         &self,
         (guess, peak): (Point2<f32>, f32),
+        mode: Mode,
         camera: Vector2<f32>,
         frame: BoundingBox,
     ) -> Self {
-        let (step, tether) = (self.coasting_step(camera), self.params.tether * self.target.side());
+        let (step, tether) =
+            (self.coasting_step(mode, camera), self.params.tether * self.target.side());
         let (mut place, mut center) = (self.course.place + step, self.target.center + step);
         if peak > self.params.faint_peak && (guess - center).norm() < tether {
             place = if peak > self.params.strong_peak {
@@ -211,19 +211,9 @@ impl Motion {
             velocity: Vector2::zeros(),
             pace: Pace::default(),
             interval: 1.0,
-            course: Course {
-                place,
-                unseen_for: self.course.unseen_for.saturating_add(1),
-                crossing_for: 0,
-                ..self.course
-            },
+            course: Course { place, ..self.course },
             ..*self
         }
-    }
-
-    /// For a lost target that was not looked for.
-    pub fn coasted(&self, camera: Vector2<f32>, frame: BoundingBox) -> Self {
-        self.guessed_at((self.target.center, 0.0), camera, frame)
     }
 
     /// In the pixels of a changed camera, whose frames have these bounds.
@@ -231,7 +221,7 @@ impl Motion {
         let target = self.within_limits(&self.target.mapped(map), frame);
         let place = target.moved_to(map.apply(self.course.place)).touching(frame).center;
         let moved = |step: Vector2<f32>| (map.linear * step).cap_magnitude(frame.size().norm());
-        let course = Course { place, velocity: moved(self.course.velocity), ..self.course };
+        let course = Course { place, velocity: moved(self.course.velocity) };
         Self {
             target,
             velocity: moved(self.velocity),
@@ -242,13 +232,14 @@ impl Motion {
     }
 
     /// A camera that follows the target cancels its velocity, so the two fade together.
-    fn coasting_step(&self, camera: Vector2<f32>) -> Vector2<f32> {
+    fn coasting_step(&self, mode: Mode, camera: Vector2<f32>) -> Vector2<f32> {
+        let unseen_for = if let Mode::Coasting(frames) = mode { frames } else { 0 };
         let own = if self.params.momentum > 0.0 {
             self.course.velocity * self.interval
         } else {
             Vector2::zeros()
         };
-        (camera + own) * self.params.coasting.powf(self.course.unseen_for as f32)
+        (camera + own) * self.params.coasting.powf(unseen_for as f32)
     }
 
     fn within_limits(&self, seen: &RotatedBox, frame: BoundingBox) -> RotatedBox {

@@ -16,6 +16,8 @@ parameters! {
         /// The share of them that does, and the misfits at which none does and all of that.
         persistence: f32 = 0.85,
         checked: (f32, f32) = (0.7, 0.4),
+        /// A step within this many sides of a steady one is mostly noise, and counts only for this share.
+        jitter: (f32, f32) = (0.0, 0.5),
         /// How fast those three velocities follow, and how fast the course's does.
         pace_rate: f32 = 0.6,
         course_rate: f32 = 0.12,
@@ -23,15 +25,12 @@ parameters! {
         /// sides.
         prior_height: f32 = 0.36,
         prior_width: f32 = 0.4,
-        /// The frames that a crossing is taken to last, and the prior's height meanwhile.
-        crossing_frames: u32 = 20,
+        /// The prior's height during a crossing.
         crossing_prior: f32 = 0.6,
         /// The share of the way to the box that the course goes in a crossing, or while in doubt.
-        doubtful_gain: f32 = 0.1,
+        doubtful_gain: f32 = 0.04,
         /// The share of its speed that the course keeps from one lost frame to the next.
         coasting: f32 = 0.93,
-        /// After fewer lost frames than this, the way to a find is taken for the target's velocity.
-        dart_frames: u32 = 6,
         /// The share of its error in an earlier frame that the box is taken to have still.
         late_share: f32 = 0.8,
         /// In pixels. A thinner box has too little in it, and is tracked with its surroundings.

@@ -1,220 +1,166 @@
-//! Where to look for a lost target, at a bounded cost for each frame, and what not to take for it.
+//! Where to look for a lost target, at a bounded cost for each frame. Wide tiles are swept with a coarse
+//! sketch of the target, from where it should be outwards, and the best place goes on to be verified.
 
-mod distractors;
 mod sweep;
 mod tiles;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::Vector2;
 
-pub(crate) use sweep::Sweep;
+pub(crate) use sweep::{Lead, Sweep};
 
-use crate::features::{Sketch, TargetPatch};
+use crate::features::Sketch;
 use crate::geometry::Affine;
 use crate::parameters::parameters;
+use crate::simd::DENORMAL_GUARD;
 use crate::{BoundingBox, Frame, RotatedBox};
-use distractors::Distractors;
 
-/// The other sizes that are searched in turn, over the last one. The filter bridges the gaps. Small ones
-/// take more tiles, and come more often.
-const SCALES: [f32; 12] = [0.5, 2.0, 0.8, 1.26, 0.5, 1.6, 0.63, 0.4, 0.5, 2.5, 0.63, 0.4];
-
-/// A search begins with this many frames of this many sweeps at the last size, for a target that darts.
-const FIRST_TURNS: u32 = 2;
-const MOST_SWEEPS: u32 = 4;
+/// The other sizes that are swept in turn, over the last one. The network bridges the gaps. Small ones
+/// take more tiles, and so come more often.
+const SCALES: [f32; 6] = [0.5, 2.0, 0.7, 0.5, 1.4, 0.4];
 
 parameters! {
     struct Params {
         is_on: bool = true,
-        distractors: distractors::Params = distractors::Params::default(),
-        /// The confidence under which the frame is searched.
-        doubtful: f32 = 0.27,
-        /// The distance between the filter's tiles, in search regions. The overlap keeps a target whole
-        /// in one.
-        tile_step: f32 = 0.65,
-        /// For this many frames, the filter looks both at a tile and at the box's own place. Then they take
-        /// turns.
-        eager_turns: u32 = 10,
-        /// The wide tiles that are swept in a frame at the last size. One more is at another size.
-        sweeps: u32 = 2,
+        /// The tiles that are swept in a frame at the last size. One more is at another size, and one is
+        /// for the initial sketch.
+        sweeps: u32 = 3,
+        /// The same in the first frame of a search, when a target that darts is still near.
+        first_sweeps: u32 = 9,
         /// A target is not sought at a side of fewer pixels than this.
-        least_side: f32 = 8.0,
-        /// The correlation with a sketch from which a place is looked at more closely.
-        promising_sweep: f32 = 0.45,
-        /// The share of its usual peak from which the filter has a place verified.
-        promising_peak: f32 = 0.25,
-        /// The log-odds that a find at another size loses, for each unit of the logarithm.
-        resize_toll: f32 = 1.0,
-        /// A find also loses the log-odds that the tracked box has over these. A target that is only hard
-        /// to recognise is then not left for a clearer look-alike.
-        hopeless: f32 = -2.5,
-        /// The share of its proof that a find must have for another frame to be spent on it.
-        hopeful: f32 = 0.2,
-        /// The frames in which a find must be proved, since the search waits for it.
-        patience: u32 = 6,
-        /// The frames after a jump for which nothing is learned and the old place is still searched.
-        probation: u32 = 8,
-        /// The filter's sure looks from one survey for distractors to the next.
+        min_side: f32 = 8.0,
+        /// The correlation with a sketch from which a place is worth verifying.
+        min_correlation: f32 = 0.35,
+        /// While the target is tracked, a look-alike is sought once in this many looks of the filter.
         survey_period: u32 = 8,
-        /// The share of the target's peak from which a rival is looked at in place of a sweep.
-        strong_rival: f32 = 0.5,
-        /// A rival of this share, within this many sides, is looked at in every frame.
-        close_rival: (f32, f32) = (0.33, 2.0),
-        /// With this similarity it is a twin, which only its course tells from the target.
-        twin_similarity: f32 = 0.7,
+        /// The correlation from which it is worth verifying.
+        min_survey_correlation: f32 = 0.55,
+        /// How fast the running sketch follows.
+        sketch_rate: f32 = 0.1,
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Redetector {
     pub params: Params,
-    pub is_searching: bool,
-    /// The frames that the search has swept in.
-    pub turn: u32,
-    /// The sure frames so far, by which distractors are looked for.
-    pub survey_turn: u32,
-    /// The box that a jump left, and the frames for which the jump may still be undone.
-    pub probation: Option<(RotatedBox, u32)>,
-    pub distractors: Distractors,
-    /// The box of the first view.
-    pub first: RotatedBox,
+    /// The running mean of the target's sketches.
+    pub sketch: Sketch,
+    /// Of the initial template. They bring back a target whose size and look the others have drifted from.
+    pub initial_sketch: Sketch,
+    pub initial_box: RotatedBox,
+    /// The leads that were last verified in vain, the latest first, so that lesser ones get their turn.
+    pub tried: [Option<Lead>; 12],
 }
 
 impl Redetector {
-    pub fn new(params: Params, first: RotatedBox, patch: &TargetPatch) -> Self {
-        Self {
-            params,
-            is_searching: false,
-            turn: 0,
-            survey_turn: 0,
-            probation: None,
-            distractors: Distractors::none(patch),
-            first,
-        }
+    pub fn new(params: Params, initial_box: RotatedBox, sketch: Sketch) -> Self {
+        Self { params, sketch, initial_sketch: sketch, initial_box, tried: [None; _] }
     }
 
-    /// This frame's tile for the filter, whose search regions are `size` pixels. `home` is where the
-    /// target should be.
-    pub fn tile(
+    /// The best place of this frame's sweeps. `turn` counts the frames of the search from 0, and `home` is
+    /// where the target should be.
+    pub fn propose(
         &self,
+        frame: &Frame,
         home: &RotatedBox,
-        size: Vector2<f32>,
-        frame: BoundingBox,
-    ) -> Option<RotatedBox> {
-        let late = self.late_turns();
-        let (turn, step) = (self.turn - late / 2, size * self.params.tile_step);
-        late.is_multiple_of(2)
-            .then(|| home.moved_to(tiles::mostly_near(turn, home.center, step, frame)))
-    }
-
-    pub fn has_late_tile(&self) -> bool {
-        self.late_turns() > 0 && self.late_turns().is_multiple_of(2)
-    }
-
-    fn late_turns(&self) -> u32 {
-        self.turn.saturating_sub(self.params.eager_turns)
-    }
-
-    /// The two most promising places of this frame's sweeps, which are at the size of `home` and at one other.
-    pub fn sweep(
-        &self,
-        frame: &Frame,
-        (home, sketch): (&RotatedBox, &Sketch),
+        turn: u32,
         is_taken: impl Fn(&RotatedBox) -> bool,
         sweep: &mut Sweep,
-    ) -> [Option<RotatedBox>; 2] {
-        let Params { sweeps, least_side, promising_sweep, .. } = self.params;
-        // The scale and the rank of a tile.
-        let plan = |index: u32| match self.turn.checked_sub(FIRST_TURNS) {
-            None => Some((1.0, self.turn * MOST_SWEEPS + index)),
-            Some(turn) if index < sweeps => Some((
-                1.0,
-                turn.wrapping_mul(sweeps).wrapping_add(FIRST_TURNS * MOST_SWEEPS + index),
-            )),
-            Some(turn) => (index == sweeps).then(|| other_size(turn)),
+    ) -> Option<Lead> {
+        let Params { sweeps, first_sweeps, min_side, min_correlation, .. } = self.params;
+        // Each is a box to start from, the rank of a tile around it, and a sketch.
+        let ranks = match turn.checked_sub(1) {
+            None => 0..first_sweeps,
+            Some(later) => {
+                let first = later.saturating_mul(sweeps).saturating_add(first_sweeps);
+                first..first.saturating_add(sweeps)
+            }
         };
-        let mut places: [_; MOST_SWEEPS as usize] = std::array::from_fn(|index| {
-            let (scale, rank) = plan(index as u32)?;
-            let target = Some(home.scaled(Vector2::repeat(scale)))
-                .filter(|target| target.side() >= least_side.min(home.side()))?;
-            let best = sweep.best(frame, &wide_tile(&target, rank, frame), sketch, &is_taken);
-            best.filter(|&(_, score)| score > promising_sweep)
-        });
-        let score = |place: &Option<(RotatedBox, f32)>| place.map_or(0.0, |place| place.1);
-        places.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
-        [places[0], places[1]].map(|place| Some(place?.0))
+        // A target most often comes back near where it went.
+        let near = (turn % 2 == 1).then_some(0);
+        let at_last_size = ranks.chain(near).map(|rank| (*home, rank, &self.sketch));
+        let (scale, rank) = other_size(turn);
+        let resized = (home.scaled(Vector2::repeat(scale)), rank, &self.sketch);
+        let initial = (self.initial_box.moved_to(home.center), turn, &self.initial_sketch);
+        let is_spent = |lead: &Lead| {
+            is_taken(&lead.place) || self.tried.iter().flatten().any(|tried| tried.covers(lead))
+        };
+        (at_last_size.chain([resized, initial]))
+            .filter(|(origin, ..)| origin.side() >= min_side.min(home.side()))
+            .filter_map(|(origin, rank, sketch)| {
+                sweep.best(frame, &tile(&origin, rank, frame), sketch, is_spent)
+            })
+            .filter(|lead| lead.correlation > min_correlation)
+            .max_by(|a, b| a.correlation.total_cmp(&b.correlation))
     }
 
-    /// A place that is like the first `sketch`, at the first size. Every second `turn` is for the tile
-    /// in which the target began, where a camera that follows it keeps it.
-    pub fn sweep_for_first(
-        &self,
-        frame: &Frame,
-        (sketch, turn): (&Sketch, u64),
-        is_taken: impl Fn(&RotatedBox) -> bool,
-        sweep: &mut Sweep,
-    ) -> Option<RotatedBox> {
-        let rank = if turn.is_multiple_of(2) { 0 } else { (turn / 2) as u32 };
-        let tile = wide_tile(&self.first.touching(frame.bounds()), rank, frame);
-        let (place, score) = sweep.best(frame, &tile, sketch, is_taken)?;
-        (score > self.params.promising_sweep).then_some(place)
-    }
-
-    /// Whether a rival peak is so strong and near that it may be a twin about to cross. A target
-    /// that has little `similarity` with itself has none.
-    pub fn is_close(
-        &self,
-        target: &RotatedBox,
-        (rival, strength): (Point2<f32>, f32),
-        similarity: f32,
-    ) -> bool {
-        let (least, reach) = self.params.close_rival;
-        similarity > self.params.twin_similarity
-            && strength > least
-            && target.offset_of(rival).norm() < reach
-    }
-
-    /// Where to look for a distractor in a sure frame, if it is time to.
+    /// Now and then, the thing near a tracked target that is most like it. `samples` counts the frames that
+    /// were learned from.
     pub fn survey(
         &self,
         frame: &Frame,
-        (target, sketch): (&RotatedBox, &Sketch),
-        (rival, strength): (Point2<f32>, f32),
+        target: &RotatedBox,
+        samples: u32,
+        is_taken: impl Fn(&RotatedBox) -> bool,
         sweep: &mut Sweep,
-    ) -> Option<RotatedBox> {
+    ) -> Option<Lead> {
         let period = self.params.survey_period;
-        let round = self.survey_turn.is_multiple_of(period).then_some(self.survey_turn / period)?;
-        if strength > self.params.strong_rival && round % 2 == 1 {
-            return Some(target.moved_to(rival));
-        }
-        let tile = wide_tile(target, if round % 2 == 0 { 0 } else { round / 2 }, frame);
-        sweep
-            .best(frame, &tile, sketch, |place| target.offset_of(place.center).amax() < 1.0)
-            .map(|place| place.0)
+        let round = samples.is_multiple_of(period).then_some(samples / period)?;
+        let is_known = |Lead { place, .. }: &Lead| {
+            target.offset_of(place.center).amax() < 1.0 || is_taken(place)
+        };
+        // The target's own tile, and each of the eight around it in turn.
+        let leads = [0, 1 + round % 8]
+            .map(|rank| sweep.best(frame, &tile(target, rank, frame), &self.sketch, is_known));
+        let leads = leads
+            .into_iter()
+            .flatten()
+            .filter(|lead| lead.correlation > self.params.min_survey_correlation);
+        leads.max_by(|a, b| a.correlation.total_cmp(&b.correlation))
+    }
+
+    /// Goes on from a frame of the search, in which this `lead` was verified.
+    pub fn advance(&mut self, lead: Option<Lead>) {
+        self.tried.rotate_right(1);
+        self.tried[0] = lead;
+    }
+
+    pub fn end_search(&mut self) {
+        self.tried.fill(None);
+    }
+
+    pub fn learn(&mut self, sketch: &Sketch) {
+        self.sketch.0 =
+            self.sketch.0.lerp(&sketch.0, self.params.sketch_rate).add_scalar(DENORMAL_GUARD);
     }
 
     /// In the pixels of a changed camera, whose frames have these bounds.
     pub fn map(&mut self, map: &Affine, frame: BoundingBox) {
-        self.probation = None;
-        self.first = self.first.mapped(map).within_limits().touching(frame);
-        self.distractors.map(map, frame);
-    }
-
-    pub fn stop(&mut self) {
-        (self.is_searching, self.turn, self.probation) = (false, 0, None);
-    }
-
-    /// Goes on to the next frame. `left` is the box that the tracker has just jumped from.
-    pub fn advance(&mut self, (confidence, has_swept): (f32, bool), left: Option<RotatedBox>) {
-        let turn = self.turn.wrapping_add(u32::from(has_swept && self.is_searching));
-        self.is_searching = confidence < self.params.doubtful;
-        self.turn = if self.is_searching { turn } else { 0 };
-        let rest = self.probation.and_then(|(old, frames)| Some((old, frames.checked_sub(1)?)));
-        self.probation = left.map(|left| (left, self.params.probation)).or(rest);
+        for place in self
+            .tried
+            .iter_mut()
+            .flatten()
+            .map(|lead| &mut lead.place)
+            .chain([&mut self.initial_box])
+        {
+            *place = place.mapped(map).within_limits().touching(frame);
+        }
     }
 }
 
-/// The middle of the wide tile of this `rank` from `target` outwards.
-fn wide_tile(target: &RotatedBox, rank: u32, frame: &Frame) -> RotatedBox {
+impl Lead {
+    /// Whether `other` would have been seen when this one was verified, and looks no better now.
+    fn covers(&self, other: &Self) -> bool {
+        const REACH: f32 = 0.7;
+        const LOG_SCALE: f32 = 0.3;
+        const IMPROVEMENT: f32 = 0.08;
+        self.place.offset_of(other.place.center).amax() < REACH
+            && (other.place.side() / self.place.side()).ln().abs() < LOG_SCALE
+            && other.correlation < self.correlation + IMPROVEMENT
+    }
+}
+
+/// The middle of the tile of this `rank` from `target` outwards.
+fn tile(target: &RotatedBox, rank: u32, frame: &Frame) -> RotatedBox {
     // A turned tile covers less of an upright lattice.
     let (sin, cos) = target.angle.sin_cos();
     let step = target.bbox().size() * (sweep::REACH / (sin.abs() + cos.abs()));

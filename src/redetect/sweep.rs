@@ -17,6 +17,13 @@ pub(super) const REACH: f32 = (PLACES - 1) as f32 / Sketch::TARGET_CELLS;
 /// A place with much less than this share of the sketch's power is flat, whatever its pattern.
 const LEAST_POWER_SHARE: f32 = 0.2;
 
+/// A place that is like a sketch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lead {
+    pub place: RotatedBox,
+    pub correlation: f32,
+}
+
 /// Room for one tile.
 #[derive(Clone)]
 pub(crate) struct Sweep {
@@ -38,15 +45,15 @@ impl Sweep {
         }
     }
 
-    /// The best box around `middle`, of its size and angle, with its normalised correlation. A box that
+    /// The best box around `middle`, of its size and angle, by its normalised correlation. A box that
     /// is outside the frame or `is_taken` does not count.
     pub fn best(
         &mut self,
         frame: &Frame,
         middle: &RotatedBox,
         sketch: &Sketch,
-        is_taken: impl Fn(&RotatedBox) -> bool,
-    ) -> Option<(RotatedBox, f32)> {
+        is_taken: impl Fn(&Lead) -> bool,
+    ) -> Option<Lead> {
         /// The peaks that are tried in turn.
         const TRIES: usize = 4;
         let tile = middle.roughly().scaled(Vector2::repeat(SIDE as f32 / Sketch::TARGET_CELLS));
@@ -72,9 +79,12 @@ impl Sweep {
             };
             around(row).for_each(|row| self.scores[row * SIDE..][around(column)].fill(0.0));
             let cells = place.add_scalar((1.0 - PLACES as f32) / 2.0);
-            Some((middle.moved_to(tile.point_at(cells / SIDE as f32)), score))
+            Some(Lead {
+                place: middle.moved_to(tile.point_at(cells / SIDE as f32)),
+                correlation: score,
+            })
         });
-        peaks.find(|(place, _)| place.visibility(frame.bounds()) > 0.5 && !is_taken(place))
+        peaks.find(|lead| lead.place.visibility(frame.bounds()) > 0.5 && !is_taken(lead))
     }
 
     fn sum_runs(&mut self) {

@@ -4,9 +4,6 @@ use nalgebra::{Point2, Vector2};
 
 use crate::BoundingBox;
 
-/// The rings of tiles that count as near.
-const NEAR: i64 = 1;
-
 /// The tiles that touch a frame, on a lattice of `step` pixels around `origin`.
 struct Lattice {
     origin: Point2<f32>,
@@ -24,23 +21,6 @@ pub(super) fn outwards(
 ) -> Point2<f32> {
     let lattice = Lattice::new(origin, step, frame);
     lattice.center(i64::from(rank) % lattice.within(i64::MAX))
-}
-
-/// Like [`outwards`], but two turns in three go round the nearest tiles, where a target most often
-/// comes back.
-pub(super) fn mostly_near(
-    turn: u32,
-    origin: Point2<f32>,
-    step: Vector2<f32>,
-    frame: BoundingBox,
-) -> Point2<f32> {
-    let (lattice, turn) = (Lattice::new(origin, step, frame), i64::from(turn));
-    let (near, all) = (lattice.within(NEAR), lattice.within(i64::MAX));
-    lattice.center(match (turn / 3).checked_rem(all - near) {
-        Some(rank) if turn % 3 == 2 => near + rank,
-        Some(_) => (turn - turn / 3) % near,
-        None => turn % near,
-    })
 }
 
 impl Lattice {
@@ -84,12 +64,11 @@ mod tests {
     fn the_tiles_come_near_every_point_of_the_frame_and_stay_near_it() {
         let (frame, step) = (BoundingBox::new(0.0, 0.0, 1280.0, 720.0), Vector2::new(60.0, 90.0));
         let origins = [[640.0, 360.0], [-20.0, 5.0], [1279.0, 750.0]].map(Point2::from);
-        let orders = [(outwards as fn(_, _, _, _) -> _, 225), (mostly_near, 675)];
-        for ((order, turns), origin) in
-            orders.into_iter().flat_map(|order| origins.map(|origin| (order, origin)))
-        {
-            let tiles: Vec<_> = (0..turns)
-                .map(|turn| BoundingBox::from_center(order(turn, origin, step, frame), step * 1.01))
+        for origin in origins {
+            let tiles: Vec<_> = (0..225)
+                .map(|turn| {
+                    BoundingBox::from_center(outwards(turn, origin, step, frame), step * 1.01)
+                })
                 .collect();
             assert!(tiles.iter().all(|tile| tile.intersection_area(&frame) > 0.0));
             for point in (0..65 * 37).map(|at| [at % 65, at / 65].map(|index| index as f32 * 20.0))

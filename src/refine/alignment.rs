@@ -26,6 +26,8 @@ pub(crate) struct Alignment {
     aspect: f32,
     /// The share of the patch's power that the running template does not explain.
     pub misfit: f32,
+    /// The patch's normalised correlation with the initial template.
+    pub initial_similarity: f32,
 }
 
 impl Alignment {
@@ -124,13 +126,12 @@ impl NormalEquations {
     }
 
     /// The motions that best explain the patch as a moved template of any contrast, and as a moved
-    /// `first` view. The worse a fit, the less it counts against the damping.
-    pub fn solve(&self, first: Option<&Self>, params: &Params) -> Alignment {
-        let (mut system, mut rhs, misfit) = self.weighed(params);
-        if let Some((first_system, first_rhs, misfit)) = first.map(|first| first.weighed(params)) {
-            let weight = params.first_weight * (1.0 - misfit).powi(2);
-            (system, rhs) = (system + first_system * weight, rhs + first_rhs * weight);
-        }
+    /// `initial` template. The worse a fit, the less it counts against the damping.
+    pub fn solve(&self, initial: &Self, params: &Params) -> Alignment {
+        let (system, rhs, misfit) = self.weighed(params);
+        let (initial_system, initial_rhs, initial_misfit) = initial.weighed(params);
+        let weight = params.initial_weight * (1.0 - initial_misfit).powi(2);
+        let (system, rhs) = (system + initial_system * weight, rhs + initial_rhs * weight);
         let is_free = [true, true, params.follows_size, params.follows_size, params.follows_angle];
         let free = Motions::from(is_free.map(f32::from));
         let system = system.component_mul(&(free * free.transpose()))
@@ -142,6 +143,7 @@ impl NormalEquations {
             motions: motions.unwrap_or_default().sup(&-limits).inf(&limits),
             aspect: self.aspect,
             misfit,
+            initial_similarity: (1.0 - initial_misfit).max(0.0).sqrt(),
         }
     }
 

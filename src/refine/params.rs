@@ -7,9 +7,10 @@ parameters! {
     struct Params {
         follows_size: bool = true,
         follows_angle: bool = true,
-        /// Whether there is a box head, if the size is followed.
-        has_head: bool = true,
         outline: outline::Params = outline::Params::default(),
+        /// The share of the way to the initial aspect that the network's boxes are drawn. Its crop is
+        /// stretched to a square, so it cannot tell when a person's box has spread over a group.
+        aspect_pull: f32 = 0.1,
         /// The gradient channels of the target patch.
         gradients: Hog = Hog::default(),
         /// Whether the alignment goes by grey alone, as the paper's tracker does.
@@ -20,8 +21,8 @@ parameters! {
         /// How firmly each motion is held back, for each unit of misfit. Aspect is the easiest to
         /// mistake.
         damping: [f32; MOTIONS] = [0.8, 0.8, 11.0, 60.0, 18.0],
-        /// The weight of the first view against the running template, where both fit. It cannot drift.
-        first_weight: f32 = 0.4,
+        /// The weight of the initial template against the running template, where both fit. It cannot drift.
+        initial_weight: f32 = 0.4,
         /// Misfit that is as good as none.
         least_misfit: f32 = 1e-3,
         /// The most of each motion in one step. Past that, the linear model no longer holds.
@@ -30,7 +31,7 @@ parameters! {
         long_step: f32 = 0.02,
         most_steps: u32 = 3,
         /// A rise of the misfit by this much in one frame has this turn tried both ways, in radians.
-        jolt: f32 = 0.3,
+        sudden_misfit: f32 = 0.3,
         trial_turn: f32 = 0.16,
         /// A patch whose contrast is further than this factor from the template's is nothing like it.
         contrast_limit: f32 = 20.0,
@@ -40,9 +41,7 @@ parameters! {
         /// target that changes. Its parts' motion looks like a turn.
         least_angles: (f32, f32) = (0.015, 0.08),
         /// The usual misfits of those two.
-        loose: (f32, f32) = (0.35, 0.6),
-        /// A step towards the first view with more misfit than this is not followed by another.
-        hopeless: f32 = 0.85,
+        deforming_misfits: (f32, f32) = (0.35, 0.6),
         /// The share of the angle that is forgotten in a frame. Its errors would add up, and most
         /// things return to how they stood.
         upright_rate: f32 = 0.1,
@@ -50,7 +49,7 @@ parameters! {
         upright_limit: f32 = 0.008,
         /// Slow, since whatever error the template learns, the size keeps.
         template_rate: f32 = 0.013,
-        /// What is added to that rate as the box head takes over.
+        /// What is added to that rate for a wholly deformable target.
         reshaping_rate: f32 = 0.05,
         /// Fast, so that a passing occluder is soon ignored and soon forgiven.
         variance_rate: f32 = 0.2,
@@ -58,11 +57,5 @@ parameters! {
         tolerated_variance: f32 = 0.2,
         /// Residual variance that is as good as none.
         least_variance: f32 = 1e-3,
-    }
-}
-
-impl Params {
-    pub fn uses_head(&self) -> bool {
-        self.has_head && self.follows_size
     }
 }

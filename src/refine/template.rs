@@ -13,8 +13,8 @@ const CELLS: usize = TargetPatch::CELLS;
 pub(crate) struct Template {
     /// The first channels of a target patch, or all of them.
     pub values: Buffer,
-    /// The same of the first frame, or all zeros while there is none.
-    pub first: Buffer,
+    /// All the channels of the initial template, or zeros while there is none.
+    pub initial: Buffer,
     /// The running power of each cell's residual. It is high where the background shows or parts
     /// move.
     pub residual_variance: Buffer,
@@ -26,17 +26,19 @@ impl Template {
     pub fn new(params: &Params, patch: &TargetPatch) -> Self {
         let values = if params.is_grey { &patch.values[..CELLS] } else { &patch.values };
         let focus = TargetPatch::window(params.focus);
-        let (first, values) = (Buffer::zeros(values.len()), Buffer::copy_of(values));
-        Self { first, values, residual_variance: Buffer::zeros(CELLS), focus }
+        let (initial, values) = (Buffer::zeros(patch.values.len()), Buffer::copy_of(values));
+        Self { initial, values, residual_variance: Buffer::zeros(CELLS), focus }
     }
 
-    pub fn reset(&mut self, patch: &TargetPatch) {
-        let len = self.values.len();
-        self.values.copy_from_slice(&patch.values[..len]);
+    /// Goes the share `rate` of the way to a patch as it is.
+    pub fn blend(&mut self, patch: &TargetPatch, rate: f32) {
+        for (value, seen) in self.values.iter_mut().zip(patch.values.iter()) {
+            *value += rate * (seen - *value);
+        }
     }
 
-    pub fn anchor_on(&mut self, patch: &TargetPatch) {
-        self.first.copy_from_slice(&patch.values[..self.values.len()]);
+    pub fn take_initial(&mut self, patch: &TargetPatch) {
+        self.initial.copy_from_slice(&patch.values);
     }
 
     /// How the target in a patch of `target` has moved.
@@ -51,18 +53,7 @@ impl Template {
             }
         });
         let gather = |template, weights| gather(template, patch, weights, target);
-        let first = params.follows_size.then(|| gather(&self.first, focus));
-        gather(&self.values, &weights).solve(first.as_ref(), params)
-    }
-
-    /// The same by the first view alone.
-    pub fn align_to_first(
-        &self,
-        params: &Params,
-        patch: &TargetPatch,
-        target: &RotatedBox,
-    ) -> Alignment {
-        gather(&self.first, patch, self.focus.weights(), target).solve(None, params)
+        gather(&self.values, &weights).solve(&gather(&self.initial, focus), params)
     }
 
     /// Blends in a target patch, moved back by its alignment so that the template itself stays put.

@@ -6,7 +6,7 @@ use crate::features::testing::{TARGET, patch_of};
 fn refiner(params: Params) -> Refiner {
     let first = patch_of(1, &TARGET);
     let mut refiner = Refiner::new(Params { upright_rate: 0.0, ..params }, &first);
-    refiner.template.anchor_on(&first);
+    refiner.template.take_initial(&first);
     refiner
 }
 
@@ -14,7 +14,7 @@ fn refiner(params: Params) -> Refiner {
 fn step(refiner: &Refiner, seed: u64, target: RotatedBox, confidence: f32) -> RotatedBox {
     let patch = &patch_of(seed, &target);
     let alignment = refiner.template.align(&refiner.params, patch, &target);
-    refiner.refine(Aligned { patch, target, alignment }, None, (confidence, 1.0)).target
+    refiner.refine(Aligned { patch, target, alignment }, None, confidence).target
 }
 
 fn aligned(params: Params, start: RotatedBox, confidence: f32, steps: usize) -> RotatedBox {
@@ -55,14 +55,17 @@ fn an_unrelated_patch_hardly_moves_the_box() {
 }
 
 #[test]
-fn the_head_counts_only_for_a_target_that_is_there_and_has_changed() {
-    let narrowing = |presence: f32, first_similarity: f32| {
-        let answer =
-            Prediction { target: TARGET.scaled(Vector2::new(0.7, 1.0)), presence, overlap: 0.85 };
-        let fit = Fit { usual_misfit: 0.7, first_similarity, in_frame: 1.0 };
-        let Fusion { outline, handed, .. } =
-            Outline::default().fuse(&Params::default().outline, &TARGET, &answer, fit);
-        -(outline.log_size.x + handed.log_size.x)
+fn the_networks_box_counts_only_for_a_target_that_is_there_and_has_changed() {
+    let narrowing = |log_odds: f32, initial_similarity: f32| {
+        let target = TARGET.scaled(Vector2::new(0.7, 1.0));
+        let suggestion = Suggestion { target, log_odds, in_frame: 1.0 };
+        let Fusion { outline, passed_on, .. } = Outline::default().fuse(
+            &Params::default().outline,
+            &TARGET,
+            &suggestion,
+            initial_similarity,
+        );
+        -(outline.log_size.x + passed_on.log_size.x)
     };
     assert!(
         narrowing(6.0, 0.2) > 0.1 && narrowing(-6.0, 0.2) < 0.01 && narrowing(6.0, 0.95) == 0.0

@@ -20,13 +20,8 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub const FULL: Self = Self { doubles: true, nearest_from: f32::INFINITY };
-    pub const QUICK: Self = Self::FULL.undoubled();
+    pub const QUICK: Self = Self { doubles: false, ..Self::FULL };
     pub const ROUGH: Self = Self { doubles: false, nearest_from: 3.0 };
-
-    /// With one sample for each pixel.
-    pub const fn undoubled(self) -> Self {
-        Self { doubles: false, ..self }
-    }
 
     /// For a patch that is pooled into cells of this many points a side.
     pub fn pooled(cell_size: usize) -> Self {

@@ -113,14 +113,6 @@ impl Patch {
         [0, 1, 2].map(|plane| &values[plane * stride..][..area])
     }
 
-    /// Fills the levels with planes of bytes. The patch's area is a multiple of [`BATCH`].
-    pub(crate) fn fill(&mut self, bytes: &[u8]) -> &Self {
-        for (level, &byte) in self.levels.iter_mut().zip(bytes) {
-            *level = (f32::from(byte) * (WHITE / 255.0) + 0.5) as i16;
-        }
-        self
-    }
-
     /// Fills the patch with `region`. Past the frame's edge, the border pixels repeat.
     pub(crate) fn sample(&mut self, frame: &Frame, region: &RotatedBox, effort: Effort) {
         self.sample_levels(frame, region, effort);

@@ -5,9 +5,9 @@
 //! set.
 
 mod buffer;
+pub(crate) mod bytes;
 mod complex;
 mod math;
-pub(crate) mod pairs;
 pub(crate) mod shorts;
 
 pub(crate) use buffer::Buffer;
@@ -84,13 +84,6 @@ const LANE_INDICES: [f32; LANES] =
 #[inline(always)]
 pub(crate) fn lane_indices<S: Simd>(simd: S) -> Wide<S> {
     Wide::load_array(simd, LANE_INDICES)
-}
-
-/// The sums of neighbouring pairs among 32 values.
-#[inline(always)]
-pub(crate) fn pair_sums<S: Simd>(low: Wide<S>, high: Wide<S>) -> Wide<S> {
-    let (even, odd) = low.deinterleave(high);
-    even + odd
 }
 
 /// The sum of `values`, whose length is a multiple of [`LANES`].

@@ -35,7 +35,8 @@ pub(crate) fn weighted_pairs<S: Simd>(
     [first, second]: [i16; 2],
 ) -> S::i32s {
     values.pairwise_dot_product(
-        S::i32s::splat(simd, pairs::word(first, second)).bitcast::<Shorts<S>>(),
+        S::i32s::splat(simd, i32::from(second) << 16 | i32::from(first as u16))
+            .bitcast::<Shorts<S>>(),
     )
 }
 
@@ -44,10 +45,4 @@ pub(crate) fn weighted_pairs<S: Simd>(
 pub(crate) fn rounded<S: Simd>(values: Wide<S>) -> i16x16<S> {
     let (low, high) = values.round_ties_even().to_int::<i32x16<S>>().split();
     low.saturating_narrow(high)
-}
-
-#[inline(always)]
-pub(crate) fn as_floats<S: Simd>(simd: S, values: &[i16; LANES]) -> Wide<S> {
-    let (low, high) = i16x16::load_array(simd, *values).widen();
-    low.combine(high).to_float()
 }

@@ -7,19 +7,21 @@ mod saving;
 mod settings;
 mod values;
 mod version1;
+mod version2;
 
 use crate::{Config, Error, Result, Tracker};
 use records::Snapshot;
 
 const TAG: &[u8; 8] = b"RCACFSNP";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 impl Tracker {
     /// All that the tracker has learned, and its settings, for [`resume`](Self::resume). Later releases
     /// will read it.
     pub fn snapshot(&self) -> Vec<u8> {
         let camera = (&self.camera, &self.camera_scratch);
-        seal(TAG, &saving::snapshot((&self.config, &self.stages), camera, &self.scratch.fft))
+        let snapshot = saving::snapshot((&self.config, &self.stages), camera, &self.scratch.fft);
+        seal(TAG, &Snapshot { fingerprint: self.fingerprint, ..snapshot })
     }
 
     /// The tracker that took `snapshot`. In the same release and on the same machine, it goes on bit
@@ -47,7 +49,8 @@ impl Tracker {
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
         let snapshot: Snapshot = match open(TAG, snapshot)? {
             (1, body) => version1::migrate(body, config)?,
-            (_, body) => ciborium::from_reader(body).map_err(damaged)?,
+            (2, body) => version2::migrate(decode(body)?)?,
+            (_, body) => decode(body)?,
         };
         restoring::tracker(&snapshot, config)
     }
@@ -77,6 +80,10 @@ fn open<'a>(tag: &[u8; 8], snapshot: &'a [u8]) -> Result<(u32, &'a [u8])> {
         return Err(damaged("its checksum is wrong, so it was cut or altered"));
     }
     Ok((found, body))
+}
+
+fn decode<T: serde::de::DeserializeOwned>(body: &[u8]) -> Result<T> {
+    ciborium::from_reader(body).map_err(damaged)
 }
 
 fn damaged(cause: impl ToString) -> Error {

@@ -1,7 +1,7 @@
 //! A snapshot of many targets: one of each, under a tag of its own.
 
 use super::records::Targets;
-use super::{damaged, open, restoring, saving, seal};
+use super::{damaged, decode, open, restoring, saving, seal, version2};
 use crate::limits::MAX_TARGETS;
 use crate::{Config, MultiTracker, Result, TargetId, Tracker};
 
@@ -30,7 +30,10 @@ impl MultiTracker {
     /// As for that.
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
         let Targets { last_id, frame_number, targets, config: saved_config } =
-            ciborium::from_reader(open(TAG, snapshot)?.1).map_err(damaged)?;
+            match open(TAG, snapshot)? {
+                (..=2, body) => migrate(decode(body)?)?,
+                (_, body) => decode(body)?,
+            };
         let is_in_order = targets.is_sorted_by(|a, b| a.0 < b.0)
             && targets.last().is_none_or(|last| last.0 <= last_id);
         if !is_in_order || targets.len() > MAX_TARGETS || last_id.max(frame_number) > MOST_COUNTED {
@@ -49,4 +52,11 @@ impl MultiTracker {
         }
         Ok(Self { last_id, frame_number, ..tracker })
     }
+}
+
+fn migrate(
+    Targets { last_id, frame_number, targets, config }: Targets<version2::Snapshot>,
+) -> Result<Targets> {
+    let targets = targets.into_iter().map(|(id, old)| Ok((id, version2::migrate(old)?)));
+    Ok(Targets { last_id, frame_number, targets: targets.collect::<Result<_>>()?, config })
 }

@@ -1,4 +1,4 @@
-//! Format version 2: a CBOR map with a named section for each stage. These types are the format, so
+//! Format version 3: a CBOR map with a named section for each stage. These types are the format, so
 //! a field is never renamed, and one that is added has a default.
 
 use serde::{Deserialize, Serialize};
@@ -12,24 +12,31 @@ pub struct Snapshot {
     /// Where the tuned numbers come from that no section holds.
     pub preset: String,
     pub frame_size: (u32, u32),
+    pub lifecycle: Lifecycle,
     pub motion: Motion,
     pub history: History,
     pub camera: Option<Camera>,
     pub dcf: Dcf,
     pub color: Option<Color>,
     pub refine: Refine,
-    pub confidence: Confidence,
+    pub network: Option<Network>,
+    pub verifier: Verifier,
+    pub distractors: Vec<Option<Distractor>>,
+    pub ambiguity: f32,
     pub redetect: Option<Redetect>,
     pub shortcut: Shortcut,
+    pub is_corrected: bool,
+    /// A hash of the latest frame.
+    pub fingerprint: Option<u32>,
 }
 
 /// A `MultiTracker`'s. The settings and the camera are those of its first target.
 #[derive(Serialize, Deserialize)]
-pub struct Targets {
+pub struct Targets<Target = Snapshot> {
     pub last_id: u64,
     pub frame_number: u64,
     /// By rising id.
-    pub targets: Vec<(u64, Snapshot)>,
+    pub targets: Vec<(u64, Target)>,
     /// The settings, if there is no target to hold them and no strategy is the user's code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<crate::Config>,
@@ -37,6 +44,25 @@ pub struct Targets {
 
 /// The centre's x and y, the width, the height and the angle, in pixels and radians.
 pub type Place = [f32; 5];
+
+/// Its centre, its velocity, and the frames since it was seen.
+pub type Distractor = ([f32; 2], [f32; 2], u32);
+
+#[derive(Serialize, Deserialize)]
+pub struct Lifecycle {
+    pub state: State,
+    /// In log-odds.
+    pub belief: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum State {
+    Tracked,
+    Crossing { frames_left: u32 },
+    Uncertain { frames: u32 },
+    Lost { frames: u32 },
+    Tentative { frames: u32, place: Place, evidence: f32 },
+}
 
 /// In pixels and radians, and for each frame.
 #[derive(Default, Serialize, Deserialize)]
@@ -50,8 +76,6 @@ pub struct Motion {
     pub growth: f32,
     pub course_place: [f32; 2],
     pub course_velocity: [f32; 2],
-    pub unseen_for: u32,
-    pub crossing_for: u32,
     pub interval: f32,
 }
 
@@ -128,11 +152,12 @@ pub struct Refine {
     pub follows_angle: bool,
     pub has_light_gradients: bool,
     pub is_grey: bool,
-    pub has_head: bool,
     pub template: Floats,
     pub residual_variance: Floats,
-    /// None until the target has been sure in a release that keeps one.
-    pub first_view: Option<FirstView>,
+    /// None until the target has been clear in a release that keeps one.
+    pub initial_template: Option<Floats>,
+    /// The width over the height. The latest box stands in for an initial one that is not known.
+    pub initial_aspect: Option<f32>,
     /// The offset in sides, and the logarithms of the width's and the height's factors.
     pub outline: [f32; 4],
     pub usual_misfit: f32,
@@ -140,63 +165,38 @@ pub struct Refine {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FirstView {
-    pub template: Floats,
-    pub head: Option<Head>,
+pub struct Network {
+    /// The initial one and the online one, unless the initial one is still to be taken.
+    pub templates: Option<[Template; 2]>,
+}
+
+/// As pixels, so that it means the same to any weights.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Template {
+    /// Planes of 96 × 96 bytes: red, green and blue.
+    #[serde(with = "serde_bytes")]
+    pub pixels: Vec<u8>,
+    /// The target's centre, from the crop's middle, and its size. The unit is a third of the crop's side.
+    pub target: [f32; 4],
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Head {
-    /// Planes of 64 × 64 bytes: red, green and blue.
-    #[serde(with = "serde_bytes")]
-    pub first_crop: Vec<u8>,
-    /// Little-endian words, which mean something only to the weights with this CRC-32. Others start
-    /// from the first crop.
-    #[serde(with = "serde_bytes")]
-    pub recent_view: Vec<u8>,
-    pub weights: u32,
+pub struct Verifier {
+    pub usual_peak: f32,
+    pub usual_log_odds: f32,
+    pub samples: u32,
+    /// The network's last log-odds, what the other terms added to them, and the frames since.
+    pub answer: Option<(f32, f32, u32)>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Confidence {
-    /// Each view's signature, and the samples since it was last the nearest.
-    pub views: Vec<(Floats, u32)>,
-    pub settled_for: u32,
-    pub sketch: Option<Floats>,
-    pub first_sketch: Option<Floats>,
-    pub confidence: f32,
-    pub baseline_peak: f32,
-    pub baseline_similarity: f32,
-    pub baseline_recognition: f32,
-    pub baseline_frames: u32,
-    pub usual_cues: Option<Floats>,
-    pub late_cues: Option<Floats>,
-    pub trail: Trail,
-    pub lost_for: u32,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Trail {
-    pub recent_cues: Option<Floats>,
-    pub recognition: f32,
-    /// Presence, agreement and overlap.
-    pub head: Option<[f32; 3]>,
-    pub head_age: u32,
-    pub proof: f32,
-    pub telling_similarity: f32,
-}
-
+/// The alignment's template stands in for a sketch that is not known, and the latest box for the initial.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Redetect {
-    pub is_searching: bool,
-    pub turn: u32,
-    pub survey_turn: u32,
-    pub probation: Option<(Place, u32)>,
-    /// Each one's centre, signature and likeness.
-    pub distractors: Vec<([f32; 2], Floats, f32)>,
-    pub find: Option<Find>,
-    /// The box of the first view. The latest box stands in for one that is not known.
-    pub first: Option<Place>,
+    pub sketch: Option<Floats>,
+    pub initial_sketch: Option<Floats>,
+    pub initial_box: Option<Place>,
+    /// Each with its correlation.
+    pub tried: Vec<Option<(Place, f32)>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -204,12 +204,6 @@ pub struct Shortcut {
     pub filter_period: u32,
     pub is_open: bool,
     pub skipped: u32,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Find {
-    pub target: Place,
-    pub step: [f32; 2],
-    pub trail: Trail,
-    pub age: u32,
+    #[serde(default)]
+    pub resting: u32,
 }

@@ -1,23 +1,26 @@
 //! From records to stages, held to what a running tracker could have come to.
 
 use super::records::{self, Snapshot};
-use super::values::{Floats, Order, SIGNED, UNSIGNED, both_within, within};
+use super::values::{Order, SIGNED, UNSIGNED, both_within, within};
 use super::{damaged, settings};
 use crate::color::ColorCue;
-use crate::confidence::{Baseline, ConfidenceEstimator, HeadReading, Trail};
 use crate::dcf::{Dcf, Grid};
-use crate::features::{Signature, TargetPatch};
+use crate::distractors::{Distractors, Track};
+use crate::features::{Sketch, TargetPatch};
 use crate::fft::Fft;
+use crate::lifecycle::{CERTAIN, Lifecycle, State};
 use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_GRID_SIDE};
 use crate::motion::{Course, History, Moment, Motion, Pace};
-use crate::redetect::Redetector;
-use crate::refine::{Outline, Refiner, WEIGHTS};
+use crate::network::{Crop, Network};
+use crate::redetect::{Lead, Redetector};
+use crate::refine::{Outline, Refiner};
 use crate::shortcut::Shortcut;
 use crate::simd::LANES;
-use crate::tracker::{Buffers, CameraScratch, Find, Scratch, Stages, check_interval};
+use crate::tracker::{CameraScratch, Scratch, Stages, check_interval};
+use crate::verifier::{Answer, Verifier};
 use crate::{Config, Result, RotatedBox, Tracker};
 
-/// No offset in sides, change of a logarithm or cue is beyond this.
+/// No offset in sides is beyond this.
 const MODERATE: std::ops::RangeInclusive<f32> = -16.0..=16.0;
 
 pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
@@ -39,43 +42,48 @@ pub fn tracker(saved: &Snapshot, given: &Config) -> Result<Tracker> {
         Order::of(&thumbnail.fft).load_bins("thumbnail", phases, &mut camera.phases)?;
         camera.shift = both_within("camera's motion", *shift, -1.0..=1.0)?;
     }
-    Ok(Tracker { config, stages, camera, scratch, camera_scratch })
+    Ok(Tracker { config, stages, camera, scratch, camera_scratch, fingerprint: saved.fingerprint })
 }
 
 /// Their sizes must be those of the scratch memory.
 pub fn stages(
     saved: &Snapshot,
     config: &Config,
-    Scratch { fft, buffers }: &mut Scratch,
+    Scratch { fft, buffers, crop, .. }: &mut Scratch,
 ) -> Result<Stages> {
     let (width, height) = saved.frame_size;
     both_within("frame size", [width as f32, height as f32], 1.0..=MAX_FRAME_SIDE as f32)?;
     let dcf = filter(&saved.dcf, config, buffers.region.channel_count(), fft)?;
     let color = saved.color.as_ref().filter(|_| buffers.likelihood.is_some());
-    let (motion, find) = (
-        motion(&saved.motion, config)?,
-        saved.redetect.as_ref().and_then(|saved| saved.find.as_ref()),
-    );
+    let motion = motion(&saved.motion, config)?;
+    let refiner = refiner(&saved.refine, config, &motion.target, &buffers.patch)?;
+    let (saved_network, redetect) = (saved.network.as_ref(), saved.redetect.as_ref());
     let mut stages = Stages {
         frame_size: saved.frame_size,
+        lifecycle: lifecycle(&saved.lifecycle, config)?,
         history: History::new(motion.target),
         motion,
         color: color.map(|saved| color_cue(saved, config, &dcf.grid, fft)).transpose()?,
         dcf,
-        refiner: refiner(&saved.refine, config, buffers)?,
-        confidence: confidence(&saved.confidence, config, &buffers.patch)?,
-        redetector: saved
-            .redetect
-            .as_ref()
-            .map(|saved| redetector(saved, config, motion.target, &buffers.patch))
+        network: saved_network
+            .zip(crop.as_mut())
+            .map(|(saved, crop)| network(saved, config, crop))
             .transpose()?,
+        verifier: verifier(&saved.verifier, config)?,
+        distractors: distractors(saved, config)?,
+        redetector: redetect
+            .map(|saved| redetector(saved, config, motion.target, &refiner))
+            .transpose()?,
+        refiner,
         shortcut: Shortcut {
             params: config.shortcut,
+            resting: saved.shortcut.resting,
             is_open: saved.shortcut.is_open,
             skipped: saved.shortcut.skipped.min(config.filter_period()),
         },
-        find: find.map(self::find).transpose()?,
-        awaits_first_view: saved.refine.first_view.is_none(),
+        awaits_initial_template: saved.refine.initial_template.is_none()
+            || saved_network.is_some_and(|network| network.templates.is_none()),
+        is_corrected: saved.is_corrected,
     };
     stages.history = history(&saved.history, stages.estimate().rotated_box)?;
     Ok(stages)
@@ -88,6 +96,22 @@ fn place([x, y, width, height, angle]: records::Place) -> Result<RotatedBox> {
         size: both_within("size", [width, height], 0.01..=16.0 * MAX_BOX_SIDE)?,
         angle: within("angle", angle, SIGNED)?,
     })
+}
+
+fn lifecycle(saved: &records::Lifecycle, config: &Config) -> Result<Lifecycle> {
+    let state = match saved.state {
+        records::State::Tracked => State::Tracked,
+        records::State::Crossing { frames_left } => State::Crossing { frames_left },
+        records::State::Uncertain { frames } => State::Uncertain { frames: frames.max(1) },
+        records::State::Lost { frames } => State::Lost { frames: frames.max(1) },
+        records::State::Tentative { frames, place: at, evidence } => State::Tentative {
+            frames: frames.max(1),
+            place: place(at)?.within_limits(),
+            evidence: within("evidence", evidence, UNSIGNED)?,
+        },
+    };
+    let belief = within("belief", saved.belief, -CERTAIN..=CERTAIN)?;
+    Ok(Lifecycle { params: config.lifecycle, state, belief })
 }
 
 fn motion(saved: &records::Motion, config: &Config) -> Result<Motion> {
@@ -104,8 +128,6 @@ fn motion(saved: &records::Motion, config: &Config) -> Result<Motion> {
         course: Course {
             place: both_within("position", saved.course_place, SIGNED)?.into(),
             velocity: both_within("velocity", saved.course_velocity, SIGNED)?,
-            unseen_for: saved.unseen_for,
-            crossing_for: saved.crossing_for,
         },
         interval: check_interval(saved.interval).map_err(damaged)?,
     })
@@ -154,9 +176,13 @@ fn color_cue(
     Ok(stage)
 }
 
-fn refiner(saved: &records::Refine, config: &Config, buffers: &mut Buffers) -> Result<Refiner> {
-    let ([x, y, width, height], mut stage) =
-        (saved.outline, Refiner::new(config.refine, &buffers.patch));
+fn refiner(
+    saved: &records::Refine,
+    config: &Config,
+    latest: &RotatedBox,
+    blank: &TargetPatch,
+) -> Result<Refiner> {
+    let ([x, y, width, height], mut stage) = (saved.outline, Refiner::new(config.refine, blank));
     saved.template.fill("template", &mut stage.template.values, SIGNED)?;
     saved.residual_variance.fill("template", &mut stage.template.residual_variance, UNSIGNED)?;
     stage.outline = Outline {
@@ -165,119 +191,80 @@ fn refiner(saved: &records::Refine, config: &Config, buffers: &mut Buffers) -> R
     };
     [stage.usual_misfit, stage.last_misfit] =
         both_within("misfit", [saved.usual_misfit, saved.last_misfit], 0.0..=1.0)?.into();
-    let Some(first_view) = &saved.first_view else { return Ok(stage) };
-    first_view.template.fill("first view", &mut stage.template.first, SIGNED)?;
-    if let (Some(head), Some(crop), Some(saved)) =
-        (&mut stage.head, &mut buffers.crop, &first_view.head)
+    let aspect = saved.initial_aspect.unwrap_or(latest.size.x / latest.size.y);
+    stage.initial_aspect = within("aspect", aspect, 1.0 / MAX_BOX_SIDE..=MAX_BOX_SIDE)?;
+    if let Some(initial) = &saved.initial_template {
+        initial.fill("initial template", &mut stage.template.initial, SIGNED)?;
+    }
+    Ok(stage)
+}
+
+fn network(saved: &records::Network, config: &Config, crop: &mut Crop) -> Result<Network> {
+    let mut stage = Network::blank(config.network);
+    let templates = [&mut stage.initial, &mut stage.online].into_iter();
+    for (template, records::Template { pixels, target }) in
+        templates.zip(saved.templates.iter().flatten())
     {
-        if saved.first_crop.len() != head.first_crop.len() {
-            return Err(damaged(format!("its first crop has {} bytes", saved.first_crop.len())));
+        if pixels.len() != template.pixels.len() {
+            return Err(damaged(format!("its template has {} bytes", pixels.len())));
         }
-        head.first_crop.copy_from_slice(&saved.first_crop);
-        head.describe_first(crop);
-        if saved.weights == crc32fast::hash(WEIGHTS) {
-            let bytes = &saved.recent_view;
-            if bytes.len() != size_of_val(&*head.recent.0) {
-                return Err(damaged(format!("its recent view has {} bytes", bytes.len())));
-            }
-            for (word, &bytes) in head.recent.0.iter_mut().zip(bytes.as_chunks().0) {
-                *word = i32::from_le_bytes(bytes);
-            }
-        }
+        template.pixels.copy_from_slice(pixels);
+        template.center = both_within("template's box", [target[0], target[1]], SIGNED)?;
+        template.size =
+            both_within("template's box", [target[2], target[3]], 1e-6..=*SIGNED.end())?;
+        template.describe(crop);
     }
     Ok(stage)
 }
 
-fn confidence(
-    saved: &records::Confidence,
-    config: &Config,
-    blank: &TargetPatch,
-) -> Result<ConfidenceEstimator> {
-    let mut stage = ConfidenceEstimator::new(config.confidence, blank, 0.0, false);
-    if saved.views.len() != stage.gallery.views.len() {
-        return Err(damaged(format!("its gallery has {} views", saved.views.len())));
-    }
-    for (view, (signature, idle_for)) in stage.gallery.views.iter_mut().zip(&saved.views) {
-        view.signature = self::signature("gallery", signature, blank)?;
-        view.idle_for = *idle_for;
-    }
-    stage.gallery.settled_for = saved.settled_for;
-    fill_if_saved(&saved.sketch, "sketch", stage.gallery.sketch.0.as_mut_slice(), SIGNED)?;
-    fill_if_saved(
-        &saved.first_sketch,
-        "sketch",
-        stage.gallery.first_sketch.0.as_mut_slice(),
-        SIGNED,
-    )?;
-    stage.baseline = Baseline {
-        peak: within("baseline", saved.baseline_peak, 0.0..=Baseline::MOST)?,
-        similarity: within("baseline", saved.baseline_similarity, 0.0..=1.0)?,
-        recognition: within("baseline", saved.baseline_recognition, 0.0..=Baseline::MOST)?,
-        frames: saved.baseline_frames,
-        ..stage.baseline
+fn verifier(saved: &records::Verifier, config: &Config) -> Result<Verifier> {
+    let answer = |(log_odds, support, age)| {
+        let [log_odds, support] = both_within("log-odds", [log_odds, support], SIGNED)?.into();
+        Ok(Answer { log_odds, support, age })
     };
-    fill_if_saved(&saved.usual_cues, "cues", stage.baseline.usual.as_mut_slice(), MODERATE)?;
-    fill_if_saved(&saved.late_cues, "cues", stage.baseline.lately.as_mut_slice(), MODERATE)?;
-    stage.confidence = within("confidence", saved.confidence, 0.0..=1.0)?;
-    (stage.trail, stage.lost_for) = (trail(&saved.trail)?, saved.lost_for);
-    Ok(stage)
+    Ok(Verifier {
+        params: config.verifier,
+        usual_peak: within("usual peak", saved.usual_peak, 0.0..=Verifier::MOST_PEAK)?,
+        usual_log_odds: within("usual log-odds", saved.usual_log_odds, UNSIGNED)?,
+        samples: saved.samples,
+        answer: saved.answer.map(answer).transpose()?,
+    })
 }
 
-fn trail(saved: &records::Trail) -> Result<Trail> {
-    let head = |[presence, agreement, overlap]: [f32; 3]| {
-        let [agreement, overlap] = both_within("overlap", [agreement, overlap], 0.0..=2.0)?.into();
-        Ok(HeadReading { presence: within("presence", presence, SIGNED)?, agreement, overlap })
+fn distractors(saved: &Snapshot, config: &Config) -> Result<Distractors> {
+    let track = |(center, velocity, unseen_for)| {
+        let center = both_within("position", center, SIGNED)?.into();
+        Ok(Track { center, velocity: both_within("velocity", velocity, SIGNED)?, unseen_for })
     };
-    let mut trail = Trail {
-        recognition: within("recognition", saved.recognition, 0.0..=1.0)?,
-        head: saved.head.map(head).transpose()?,
-        head_age: saved.head_age,
-        proof: within("proof", saved.proof, UNSIGNED)?,
-        telling_similarity: within("similarity", saved.telling_similarity, -2.0..=1.0)?,
-        ..Trail::clear(false)
-    };
-    fill_if_saved(&saved.recent_cues, "cues", trail.recent.as_mut_slice(), MODERATE)?;
-    Ok(trail)
+    let ambiguity = within("ambiguity", saved.ambiguity, UNSIGNED)?;
+    let mut stage = Distractors { ambiguity, ..Distractors::none(config.distractors) };
+    for (slot, saved) in stage.tracks.iter_mut().zip(&saved.distractors) {
+        *slot = saved.map(track).transpose()?;
+    }
+    Ok(stage)
 }
 
 fn redetector(
     saved: &records::Redetect,
     config: &Config,
     latest: RotatedBox,
-    blank: &TargetPatch,
+    refiner: &Refiner,
 ) -> Result<Redetector> {
-    let first = saved.first.map_or(Ok(latest), place)?.within_limits();
-    let mut stage = Redetector::new(config.redetect, first, blank);
-    (stage.is_searching, stage.turn, stage.survey_turn) =
-        (saved.is_searching, saved.turn, saved.survey_turn);
-    stage.probation = saved
-        .probation
-        .map(|(left, frames)| Ok((place(left)?.within_limits(), frames)))
-        .transpose()?;
-    for (slot, (center, signature, likeness)) in
-        stage.distractors.0.iter_mut().zip(&saved.distractors)
+    let initial_box = saved.initial_box.map_or(Ok(latest), place)?.within_limits();
+    let stand_in = Sketch::of(refiner.template.values.chunks_exact(TargetPatch::CELLS));
+    let mut stage = Redetector::new(config.redetect, initial_box, stand_in);
+    for (sketch, saved) in
+        [(&mut stage.sketch, &saved.sketch), (&mut stage.initial_sketch, &saved.initial_sketch)]
     {
-        slot.signature = self::signature("distractor", signature, blank)?;
-        slot.center = both_within("position", *center, SIGNED)?.into();
-        slot.likeness = within("distractor", *likeness, 0.0..=1.0)?;
+        if let Some(saved) = saved {
+            saved.fill("sketch", sketch.0.as_mut_slice(), SIGNED)?;
+        }
+    }
+    for (slot, saved) in stage.tried.iter_mut().zip(&saved.tried) {
+        let lead = |(at, correlation)| {
+            Ok(Lead { place: place(at)?, correlation: within("correlation", correlation, SIGNED)? })
+        };
+        *slot = saved.map(lead).transpose()?;
     }
     Ok(stage)
-}
-
-fn signature(name: &str, saved: &Floats, blank: &TargetPatch) -> Result<Signature> {
-    Ok(Signature::of_grids(&saved.checked(name, blank.values.len(), -2.0..=2.0)?))
-}
-
-fn find(saved: &records::Find) -> Result<Find> {
-    let (target, step) = (place(saved.target)?, both_within("velocity", saved.step, SIGNED)?);
-    Ok(Find { target, step, trail: trail(&saved.trail)?, age: saved.age })
-}
-
-fn fill_if_saved(
-    saved: &Option<Floats>,
-    name: &str,
-    values: &mut [f32],
-    range: std::ops::RangeInclusive<f32>,
-) -> Result<()> {
-    saved.as_ref().map_or(Ok(()), |saved| saved.fill(name, values, range))
 }

@@ -3,14 +3,16 @@
 use super::records::{self, Snapshot, Strategy};
 use super::values::{Floats, Order};
 use crate::color::ColorCue;
-use crate::confidence::{ConfidenceEstimator, Trail};
 use crate::dcf::Dcf;
 use crate::features::Hog;
 use crate::fft::{Fft, Spectrum};
+use crate::lifecycle::{Lifecycle, State};
 use crate::motion::{Camera, History, Motion};
+use crate::network::{Network, Template};
 use crate::redetect::Redetector;
-use crate::refine::{Refiner, WEIGHTS};
-use crate::tracker::{CameraScratch, Find, Stages};
+use crate::refine::Refiner;
+use crate::tracker::{CameraScratch, Stages};
+use crate::verifier::Verifier;
 use crate::{Config, RotatedBox};
 
 pub fn snapshot(
@@ -19,9 +21,11 @@ pub fn snapshot(
     fft: &Fft,
 ) -> Snapshot {
     let camera = camera.as_ref().zip(camera_scratch.0.as_ref());
+    let (has_initial, tracks) = (!stages.awaits_initial_template, stages.distractors.tracks.iter());
     Snapshot {
         preset: config.preset.to_owned(),
         frame_size: stages.frame_size,
+        lifecycle: lifecycle(&stages.lifecycle),
         motion: motion(&stages.motion),
         history: history(&stages.history),
         camera: camera.map(|(camera, thumbnail)| records::Camera {
@@ -30,13 +34,23 @@ pub fn snapshot(
         }),
         dcf: dcf(config, &stages.dcf, fft),
         color: stages.color.as_ref().map(color),
-        refine: refine(&stages.refiner, stages.awaits_first_view),
-        confidence: confidence(&stages.confidence),
-        redetect: stages.redetector.as_ref().map(|stage| redetect(stage, stages.find)),
+        refine: refine(&stages.refiner, has_initial),
+        network: stages.network.as_ref().map(|stage| network(stage, has_initial)),
+        verifier: verifier(&stages.verifier),
+        distractors: tracks
+            .map(|slot| {
+                slot.map(|track| (track.center.into(), track.velocity.into(), track.unseen_for))
+            })
+            .collect(),
+        ambiguity: stages.distractors.ambiguity,
+        redetect: stages.redetector.as_ref().map(redetect),
+        is_corrected: stages.is_corrected,
+        fingerprint: None,
         shortcut: records::Shortcut {
             filter_period: config.filter_period(),
             is_open: stages.shortcut.is_open,
             skipped: stages.shortcut.skipped,
+            resting: stages.shortcut.resting,
         },
     }
 }
@@ -47,6 +61,19 @@ fn place(&RotatedBox { center, size, angle }: &RotatedBox) -> records::Place {
 
 fn bins(spectrum: &Spectrum, fft: &Fft) -> Floats {
     Order::of(fft).save_bins(spectrum.blocks().iter().map(|block| (block.re, block.im)))
+}
+
+fn lifecycle(&Lifecycle { state, belief, .. }: &Lifecycle) -> records::Lifecycle {
+    let state = match state {
+        State::Tracked => records::State::Tracked,
+        State::Crossing { frames_left } => records::State::Crossing { frames_left },
+        State::Uncertain { frames } => records::State::Uncertain { frames },
+        State::Lost { frames } => records::State::Lost { frames },
+        State::Tentative { frames, place: at, evidence } => {
+            records::State::Tentative { frames, place: place(&at), evidence }
+        }
+    };
+    records::Lifecycle { state, belief }
 }
 
 fn motion(stage @ Motion { pace, course, .. }: &Motion) -> records::Motion {
@@ -60,8 +87,6 @@ fn motion(stage @ Motion { pace, course, .. }: &Motion) -> records::Motion {
         growth: pace.growth,
         course_place: course.place.into(),
         course_velocity: course.velocity.into(),
-        unseen_for: course.unseen_for,
-        crossing_for: course.crossing_for,
         interval: stage.interval,
     }
 }
@@ -116,82 +141,49 @@ fn color(stage: &ColorCue) -> records::Color {
 
 fn refine(
     stage @ Refiner { template, outline, .. }: &Refiner,
-    awaits_first_view: bool,
+    has_initial: bool,
 ) -> records::Refine {
-    let first_view = || records::FirstView {
-        template: Floats::of(&template.first),
-        head: stage.head.as_ref().map(|head| records::Head {
-            first_crop: head.first_crop.clone(),
-            recent_view: head.recent.0.iter().flat_map(|word| word.to_le_bytes()).collect(),
-            weights: crc32fast::hash(WEIGHTS),
-        }),
-    };
     records::Refine {
         follows_size: stage.params.follows_size,
         follows_angle: stage.params.follows_angle,
         has_light_gradients: stage.params.gradients == Hog::light(),
         is_grey: stage.params.is_grey,
-        has_head: stage.params.has_head,
         template: Floats::of(&template.values),
         residual_variance: Floats::of(&template.residual_variance),
-        first_view: (!awaits_first_view).then(first_view),
+        initial_template: has_initial.then(|| Floats::of(&template.initial)),
+        initial_aspect: Some(stage.initial_aspect),
         outline: [outline.offset.x, outline.offset.y, outline.log_size.x, outline.log_size.y],
         usual_misfit: stage.usual_misfit,
         last_misfit: stage.last_misfit,
     }
 }
 
-fn confidence(
-    stage @ ConfidenceEstimator { gallery, baseline, .. }: &ConfidenceEstimator,
-) -> records::Confidence {
-    records::Confidence {
-        views: gallery
-            .views
-            .iter()
-            .map(|view| (Floats::of(&view.signature.grids()), view.idle_for))
-            .collect(),
-        settled_for: gallery.settled_for,
-        sketch: Some(Floats::of(gallery.sketch.0.as_slice())),
-        first_sketch: Some(Floats::of(gallery.first_sketch.0.as_slice())),
-        confidence: stage.confidence,
-        baseline_peak: baseline.peak,
-        baseline_similarity: baseline.similarity,
-        baseline_recognition: baseline.recognition,
-        baseline_frames: baseline.frames,
-        usual_cues: Some(Floats::of(baseline.usual.as_slice())),
-        late_cues: Some(Floats::of(baseline.lately.as_slice())),
-        trail: trail(&stage.trail),
-        lost_for: stage.lost_for,
+fn network(stage: &Network, has_initial: bool) -> records::Network {
+    let template = |Template { pixels, center, size, .. }: &Template| records::Template {
+        pixels: pixels.clone(),
+        target: [center.x, center.y, size.x, size.y],
+    };
+    records::Network {
+        templates: has_initial.then(|| [&stage.initial, &stage.online].map(template)),
     }
 }
 
-fn trail(trail: &Trail) -> records::Trail {
-    records::Trail {
-        recent_cues: Some(Floats::of(trail.recent.as_slice())),
-        recognition: trail.recognition,
-        head: trail.head.map(|head| [head.presence, head.agreement, head.overlap]),
-        head_age: trail.head_age,
-        proof: trail.proof,
-        telling_similarity: trail.telling_similarity,
-    }
+fn verifier(
+    &Verifier { usual_peak, usual_log_odds, samples, answer, .. }: &Verifier,
+) -> records::Verifier {
+    let answer = answer.map(|answer| (answer.log_odds, answer.support, answer.age));
+    records::Verifier { usual_peak, usual_log_odds, samples, answer }
 }
 
-fn redetect(stage: &Redetector, find: Option<Find>) -> records::Redetect {
-    let distractors = stage.distractors.0.iter();
+fn redetect(stage: &Redetector) -> records::Redetect {
     records::Redetect {
-        is_searching: stage.is_searching,
-        turn: stage.turn,
-        survey_turn: stage.survey_turn,
-        probation: stage.probation.map(|(left, frames)| (place(&left), frames)),
-        distractors: distractors
-            .map(|one| (one.center.into(), Floats::of(&one.signature.grids()), one.likeness))
+        sketch: Some(Floats::of(stage.sketch.0.as_slice())),
+        initial_sketch: Some(Floats::of(stage.initial_sketch.0.as_slice())),
+        initial_box: Some(place(&stage.initial_box)),
+        tried: stage
+            .tried
+            .iter()
+            .map(|tried| tried.map(|lead| (place(&lead.place), lead.correlation)))
             .collect(),
-        first: Some(place(&stage.first)),
-        find: find.map(|find| records::Find {
-            target: place(&find.target),
-            step: find.step.into(),
-            trail: trail(&find.trail),
-            age: find.age,
-        }),
     }
 }

@@ -10,7 +10,7 @@ use crate::{Config, Error, Result};
 
 /// The snapshot's own settings over its preset's, with the user's code from `given`.
 pub fn config(
-    Snapshot { preset, motion, camera, dcf, color, refine, redetect, shortcut, .. }: &Snapshot,
+    Snapshot { preset, motion, camera, dcf, color, refine, network, redetect, shortcut, .. }: &Snapshot,
     given: &Config,
 ) -> Result<Config> {
     let preset = Config::preset(preset).map_err(damaged)?;
@@ -20,7 +20,7 @@ pub fn config(
         .with_momentum(motion.momentum)
         .with_color_weight(color.as_ref().map_or(0.0, |color| color.weight))
         .with_camera_motion(camera.is_some())
-        .with_box_head(refine.has_head)
+        .with_box_head(network.is_some())
         .with_size_following(refine.follows_size)
         .with_angle_following(refine.follows_angle)
         .with_redetection(redetect.is_some());

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use nalgebra::Vector2;
 use serde::Deserialize;
 
-use super::damaged;
 use super::records::{self, Snapshot, Strategy};
 use super::values::{Floats, Order};
+use super::{damaged, version2};
 use crate::dcf::{BackgroundSource, RegionShape};
 use crate::{Config, Result, background, features, restoration};
 
@@ -41,17 +41,17 @@ struct Model {
     colors: Option<(Vec<f32>, Vec<f32>)>,
     template: Vec<f32>,
     residual_variance: Vec<f32>,
-    views: [(Vec<f32>, u32); 8],
-    settled_for: u32,
+    _views: [(Vec<f32>, u32); 8],
+    _settled_for: u32,
     confidence: f32,
     baseline_peak: f32,
     baseline_similarity: f32,
-    baseline_recognition: f32,
+    _baseline_recognition: f32,
     baseline_frames: u32,
-    recognition: f32,
+    _recognition: f32,
     lost_for: u32,
-    probation: u32,
-    search_turn: u32,
+    _probation: u32,
+    _search_turn: u32,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +68,7 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
     Ok(Snapshot {
         preset: preset.to_owned(),
         frame_size: model.frame_size,
+        lifecycle: version2::lifecycle(preset, model.confidence, model.lost_for, None)?,
         motion: records::Motion {
             momentum: settings.get("momentum")?,
             target: [model.center[0], model.center[1], model.size[0], model.size[1], model.angle],
@@ -75,7 +76,6 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             velocity: model.velocity,
             step: Some(model.velocity),
             course_place: model.last_seen,
-            unseen_for: model.lost_for,
             interval: 1.0,
             ..records::Motion::default()
         },
@@ -94,36 +94,25 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             is_grey: preset == "paper",
             template: Floats::of(&model.template),
             residual_variance: Floats::of(&model.residual_variance),
-            has_head: preset != "paper",
-            first_view: None,
+            initial_template: None,
+            initial_aspect: Some(model.first_size[0] / model.first_size[1]),
             outline: [0.0; 4],
             usual_misfit: 1.0 - model.baseline_similarity,
             last_misfit: 1.0,
         },
-        confidence: records::Confidence {
-            views: model
-                .views
-                .map(|(signature, idle_for)| (Floats::of(&signature), idle_for))
-                .into(),
-            settled_for: model.settled_for,
-            confidence: model.confidence,
-            baseline_peak: model.baseline_peak,
-            baseline_similarity: model.baseline_similarity,
-            baseline_recognition: model.baseline_recognition,
-            baseline_frames: model.baseline_frames,
-            sketch: None,
-            first_sketch: None,
-            usual_cues: None,
-            late_cues: None,
-            trail: records::Trail { recognition: model.recognition, ..records::Trail::default() },
-            lost_for: model.lost_for,
+        network: (preset != "paper").then_some(records::Network { templates: None }),
+        verifier: records::Verifier {
+            usual_peak: model.baseline_peak,
+            samples: model.baseline_frames,
+            usual_log_odds: 0.0,
+            answer: None,
         },
-        redetect: settings.get::<bool>("redetection")?.then(|| records::Redetect {
-            is_searching: model.lost_for > 0 || model.probation > 0,
-            turn: model.search_turn,
-            ..records::Redetect::default()
-        }),
-        shortcut: records::Shortcut { filter_period: 1, is_open: false, skipped: 0 },
+        distractors: Vec::new(),
+        ambiguity: 0.0,
+        redetect: settings.get::<bool>("redetection")?.then(records::Redetect::default),
+        is_corrected: false,
+        fingerprint: None,
+        shortcut: records::Shortcut { filter_period: 1, is_open: false, skipped: 0, resting: 0 },
     })
 }
 

@@ -41,6 +41,7 @@ impl Tracker {
         let (map, frame_size) = change.map(self.stages.frame_size)?;
         self.stages.map(&map, frame_size);
         self.camera.iter_mut().for_each(|camera| camera.forget());
+        self.fingerprint = None;
         Ok(())
     }
 }
@@ -78,12 +79,12 @@ impl CameraChange {
 
 impl Stages {
     pub(crate) fn map(&mut self, map: &Affine, frame_size: (u32, u32)) {
-        (self.frame_size, self.motion, self.find) =
-            (frame_size, self.motion.mapped(map, bounds(frame_size)), None);
-        self.history.map(map, bounds(frame_size));
-        if let Some(redetector) = &mut self.redetector {
-            redetector.map(map, bounds(frame_size));
-        }
+        let frame = bounds(frame_size);
+        (self.frame_size, self.motion) = (frame_size, self.motion.mapped(map, frame));
+        self.history.map(map, frame);
+        self.lifecycle.map(map, frame);
+        self.distractors.map(map, frame);
+        self.redetector.iter_mut().for_each(|redetector| redetector.map(map, frame));
         self.shortcut.close();
     }
 }

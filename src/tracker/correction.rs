@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Buffers, Scratch, Stages, Tracker};
+use super::{Scratch, Stages, Tracker};
 use crate::limits::MAX_CORRECTION_AGE;
-use crate::motion::Motion;
+use crate::motion::{Moment, Motion};
 use crate::refine::Outline;
 use crate::{BoundingBox, Error, Estimate, Frame, Result, RotatedBox, Status};
 
@@ -15,6 +15,9 @@ use crate::{BoundingBox, Error, Estimate, Frame, Result, RotatedBox, Status};
 const ON_TARGET: f32 = 0.25;
 /// A correction whose corners are within this many sides of the tracker's has nothing to teach it.
 const AGREEMENT: f32 = 0.002;
+
+/// The log-odds that a late box is given for the detector's word.
+const DETECTORS_WORD: f32 = 2.0;
 
 /// Where the target is, or was in an earlier frame. It is made from a [`BoundingBox`], which keeps the
 /// tracked angle, or from a [`RotatedBox`]. See [`Tracker::correct_with`].
@@ -57,8 +60,8 @@ impl Tracker {
     }
 
     /// Says that the target is in `bbox`, as a detector would. The angle and what was learned are kept,
-    /// and this view of the target is added. From now on the size is tied to it, and not to the first
-    /// box. Call it after, or in place of, the frame's `update`.
+    /// and this view becomes the initial template, in place of the first box. Call it after the frame's
+    /// `update`, or in place of it. In that case the frame's pixels are new, and it counts as a frame.
     ///
     /// # Errors
     ///
@@ -72,7 +75,8 @@ impl Tracker {
     /// always the latest.
     ///
     /// A late box is carried forward by the tracked motion. If the tracker was not on the target then,
-    /// the box is carried by the camera's motion, and the target is sought around it.
+    /// or has come to doubt it since, the target is sought around the box, and the correction is taken
+    /// only if it is found there. [`Estimate::is_corrected`] tells which.
     ///
     /// ```
     /// # use rcacf::{BoundingBox, Config, Correction, Frame, PixelFormat, Tracker};
@@ -97,17 +101,24 @@ impl Tracker {
         frame: &Frame,
         correction: impl Into<Correction>,
     ) -> Result<Estimate> {
-        self.stages.correct(frame, correction.into(), &mut self.scratch)?;
+        let (stages, scratch, correction) =
+            (&mut self.stages, &mut self.scratch, correction.into());
+        let is_new = correction.frame_number.is_none()
+            && self.fingerprint != Some(scratch.fingerprint(frame, &stages.outlined()));
+        stages.correct(frame, correction, is_new, scratch)?;
+        self.fingerprint = Some(scratch.fingerprint(frame, &stages.outlined()));
         self.camera_scratch.skip_to(&mut self.camera, frame);
         Ok(self.estimate())
     }
 }
 
 impl Stages {
+    /// The frame `is_new` if no update has seen it.
     pub(crate) fn correct(
         &mut self,
         frame: &Frame,
         correction: Correction,
+        is_new: bool,
         scratch: &mut Scratch,
     ) -> Result<()> {
         self.check_size(frame)?;
@@ -120,45 +131,97 @@ impl Stages {
         )?;
         let tracked = self.history.at(then).reported;
         let given = self.as_tracked(frame, correction.place, &tracked)?;
-        let (was_on_target, since) =
-            (given.bbox().iou(&tracked.bbox()) > ON_TARGET, self.history.since(then));
-        let (is_followed, camera) = (
-            since.clone().all(|moment| moment.is_followed),
-            since.map(|moment| moment.camera).sum::<Vector2<f32>>(),
-        );
-        let estimate = self.estimate();
-        if then == now {
-            self.adopt(frame, given, was_on_target, scratch)
-        } else if was_on_target && is_followed {
-            let (change, angle) = (
-                Outline::between(&tracked, &given).scaled(self.motion.params.late_share),
-                estimate.angle() + given.angle - tracked.angle,
-            );
-            let carried = RotatedBox { angle, ..change.around(&estimate.rotated_box) };
-            self.adopt(frame, carried.within_limits().touching(frame.bounds()), true, scratch)?;
-            // Or else a box that is still on its way would be corrected twice.
-            for number in then..now {
-                let past = &mut self.history.at_mut(number).reported;
-                *past = RotatedBox {
-                    angle: past.angle + given.angle - tracked.angle,
-                    ..change.around(past)
-                }
-                .within_limits()
-                .touching(frame.bounds());
-            }
-            Ok(())
-        } else if !is_followed
-            && (estimate.status == Status::Tracking
-                || was_on_target && estimate.status != Status::Lost)
-        {
-            // It has found the target since, and knows better.
-            Ok(())
+        let was_on_target = given.bbox().iou(&tracked.bbox()) > ON_TARGET;
+        self.is_corrected = if then == now {
+            self.adopt(frame, given, was_on_target, scratch)?;
+            true
+        } else if was_on_target && self.has_kept_pace_since(then) {
+            self.carry_forward(frame, &given, then, scratch)?;
+            true
         } else {
-            // The target may have kept its place in the scene, or the camera may have followed it.
-            let guesses = [given.center + camera, given.center]
-                .map(|center| given.moved_to(center).touching(frame.bounds()));
-            self.relocate(frame, guesses, scratch)
+            self.seek_near(frame, &given, then, scratch)?
+        };
+        let reported = self.estimate().rotated_box;
+        if is_new {
+            self.history.push(Moment {
+                reported,
+                camera: Vector2::zeros(),
+                is_followed: was_on_target,
+            });
+            self.motion.interval = 1.0;
         }
+        self.history.at_mut(self.history.frame_number).reported = reported;
+        Ok(())
+    }
+
+    /// Whether the box's motion since frame `then` can be taken for the target's. It can if the box was
+    /// followed all along. It also can if the tracker was lost all along, though its box was on the target:
+    /// then it no longer recognises the target, and only the detector can teach it.
+    fn has_kept_pace_since(&self, then: u64) -> bool {
+        let is_followed = self.history.since(then).all(|moment| moment.is_followed);
+        is_followed && self.lifecycle.status() == Status::Tracking
+            || self.lifecycle.is_lost()
+                && u64::from(self.lifecycle.searched_for()) > self.history.frame_number - then
+    }
+
+    /// Takes the error that the box had in frame `then` off it now.
+    fn carry_forward(
+        &mut self,
+        frame: &Frame,
+        given: &RotatedBox,
+        then: u64,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let tracked = self.history.at(then).reported;
+        let error = Outline::between(&tracked, given).scaled(self.motion.params.late_share);
+        let corrected = |place: &RotatedBox| {
+            let angle = place.angle + given.angle - tracked.angle;
+            RotatedBox { angle, ..error.around(place) }.within_limits().touching(frame.bounds())
+        };
+        self.adopt(frame, corrected(&self.estimate().rotated_box), true, scratch)?;
+        // Or else a box that is still on its way would be corrected twice.
+        for number in then..self.history.frame_number {
+            let past = &mut self.history.at_mut(number).reported;
+            *past = corrected(past);
+        }
+        Ok(())
+    }
+
+    /// Verifies the places that a box of frame `then` points to now, and returns whether the box jumped
+    /// to one. If it did not, a search goes on from there.
+    fn seek_near(
+        &mut self,
+        frame: &Frame,
+        given: &RotatedBox,
+        then: u64,
+        scratch: &mut Scratch,
+    ) -> Result<bool> {
+        let Scratch { fft, buffers, crop, .. } = scratch;
+        let camera = self.history.since(then).map(|moment| moment.camera).sum::<Vector2<f32>>();
+        // The target may have kept its place in the scene, or the camera may have followed it.
+        let [first, second] = [given.center + camera, given.center].map(|center| {
+            self.verify_near(frame, given.moved_to(center), fft, buffers, crop.as_mut())
+        });
+        let best = std::cmp::max_by(first?, second?, |a, b| a.log_odds.total_cmp(&b.log_odds));
+        let is_elsewhere = best.target.bbox().iou(&self.outlined().bbox()) < ON_TARGET;
+        let is_lost = self.lifecycle.is_lost();
+        let is_taken = (is_elsewhere || is_lost)
+            && best.log_odds + DETECTORS_WORD > self.lifecycle.belief.max(0.0);
+        let size =
+            if self.refiner.params.follows_size { given.size } else { self.motion.target.size };
+        let place = RotatedBox { size, ..if is_taken { best.target } else { *given } };
+        let motion = Motion {
+            interval: self.motion.interval,
+            ..self.motion.placed_at(&place, frame.bounds())
+        };
+        if is_taken {
+            self.restart(frame, &motion.target, false, scratch)?;
+            self.lifecycle = self.lifecycle.relocate(&best);
+        }
+        if is_taken || is_lost {
+            (self.motion, self.refiner.outline) = (motion, Outline::default());
+        }
+        Ok(is_taken)
     }
 
     /// An upright box takes the angle of the `tracked` one.
@@ -197,73 +260,17 @@ impl Stages {
             let unshared = target.scaled(self.motion.reported_share.map(f32::recip));
             self.motion.target.angle += target.angle - own.angle;
             self.refiner.outline = Outline::between(&self.motion.target, &unshared);
-            self.go_on_from(self.motion);
             return Ok(());
         }
-        let mut motion = Motion::new(self.motion.params, target);
+        let mut motion =
+            Motion { interval: self.motion.interval, ..Motion::new(self.motion.params, target) };
         if was_on_target {
             (motion.pace, motion.course.velocity) = (self.motion.pace, self.motion.course.velocity);
         }
-        self.reinitialize(frame, &motion.target, scratch)?;
-        let Buffers { patch, crop, .. } = &mut scratch.buffers;
-        self.refiner.anchor_on(frame, &motion.target, patch, crop.as_mut());
-        self.go_on_from(motion);
+        self.restart(frame, &motion.target, true, scratch)?;
+        self.take_initial_template(frame, &motion.target, was_on_target, scratch)?;
+        (self.motion, self.refiner.outline) = (motion, Outline::default());
+        self.lifecycle = self.lifecycle.correct();
         Ok(())
-    }
-
-    /// Each stage learns much of `target` at once. Its patch is left in the scratch memory.
-    pub(super) fn reinitialize(
-        &mut self,
-        frame: &Frame,
-        target: &RotatedBox,
-        Scratch { fft, buffers }: &mut Scratch,
-    ) -> Result<()> {
-        let region = self.dcf.sample(frame, *target, fft, &mut buffers.region)?;
-        let patch = buffers.patch.sample(frame, target)?;
-
-        let rate = self.dcf.reinitialize(
-            region,
-            self.confidence.baseline.peak,
-            fft,
-            &mut buffers.response,
-        );
-        if let Some((color, likelihood)) = self.color.as_mut().zip(buffers.likelihood.as_mut()) {
-            let rate = rate.max(color.params.learning_rate);
-            color.learn(color.observe(region.pixels(), fft, likelihood), Vector2::zeros(), rate);
-        }
-        self.refiner.reinitialize(patch);
-        self.confidence.reinitialize(patch);
-        Ok(())
-    }
-
-    /// Moves the box to the filter's best place around the `guesses`. Nothing is learned from so little,
-    /// and the next update judges it.
-    fn relocate(
-        &mut self,
-        frame: &Frame,
-        guesses: [RotatedBox; 2],
-        Scratch { fft, buffers }: &mut Scratch,
-    ) -> Result<()> {
-        let guesses = guesses.map(|guess| Motion::new(self.motion.params, guess));
-        let [first, second] =
-            guesses.map(|guess| self.glance(frame, guess.target, false, fft, buffers));
-        let (first, second) = (first?, second?);
-        let found = if first.score >= second.score { first } else { second };
-        let is_clear = self.confidence.relative(found.peak) > self.dcf.params.known_peak;
-        self.refiner.outline = Outline::default();
-        self.confidence.reopen();
-        self.go_on_from(if is_clear {
-            guesses[0].placed_at(&found.target, frame.bounds())
-        } else {
-            guesses[1]
-        });
-        Ok(())
-    }
-
-    fn go_on_from(&mut self, motion: Motion) {
-        self.motion = Motion { interval: self.motion.interval, ..motion };
-        self.end_search();
-        self.shortcut.close();
-        self.history.at_mut(self.history.frame_number).reported = self.estimate().rotated_box;
     }
 }

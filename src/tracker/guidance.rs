@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::{Observation, Outcome, Recall, Scene, Scratch, Tracker};
+use super::{Scene, Scratch, Tracker};
 use crate::background::BackgroundSelector;
 use crate::limits::MAX_INTERVAL;
-use crate::refine::Outline;
 use crate::restoration::Restoration;
 use crate::{BoundingBox, Error, Estimate, Frame, Result};
 
@@ -21,11 +20,7 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update), or if the hint is not finite.
     pub fn update_near(&mut self, frame: &Frame, hint: impl Into<Point2<f32>>) -> Result<Estimate> {
-        let hint = hint.into();
-        if !(hint.x.is_finite() && hint.y.is_finite()) {
-            return Err(Error::InvalidHint { x: hint.x, y: hint.y });
-        }
-        self.step(frame, Some(hint), &[])
+        self.update_with(frame, Some(hint.into()), &[])
     }
 
     /// Like [`update`](Self::update), given the boxes of other objects in this frame. They are
@@ -35,9 +30,26 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update), or if a box is not finite.
     pub fn update_among(&mut self, frame: &Frame, others: &[BoundingBox]) -> Result<Estimate> {
+        self.update_with(frame, None, others)
+    }
+
+    /// [`update_near`](Self::update_near) and [`update_among`](Self::update_among) in one call.
+    ///
+    /// # Errors
+    ///
+    /// As for those.
+    pub fn update_with(
+        &mut self,
+        frame: &Frame,
+        hint: Option<Point2<f32>>,
+        others: &[BoundingBox],
+    ) -> Result<Estimate> {
+        if let Some(hint) = hint.filter(|hint| !(hint.x.is_finite() && hint.y.is_finite())) {
+            return Err(Error::InvalidHint { x: hint.x, y: hint.y });
+        }
         match others.iter().find(|other| !(other.area() + other.x + other.y).is_finite()) {
             Some(&other) => Err(Error::InvalidBox(other)),
-            None => self.step(frame, None, others),
+            None => self.step(Scene { hint, others, ..Scene::of(frame) }),
         }
     }
 
@@ -48,27 +60,12 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update).
     pub fn locate(&mut self, frame: &Frame) -> Result<Estimate> {
-        let (stages, Scratch { fft, buffers }) = (&self.stages, &mut self.scratch);
+        let (stages, Scratch { fft, buffers, crop, sweep, .. }) = (&self.stages, &mut self.scratch);
         stages.check_size(frame)?;
-        let scene = Scene {
-            frame,
-            camera: self.camera_scratch.observe(&self.camera, frame),
-            others: &[],
-            claimed: &[],
-        };
-        let (outline, confidence) = (stages.refiner.outline, stages.confidence.confidence);
-        Ok(match stages.look(scene, None, fft, buffers)? {
-            Outcome::Observed(Observation { motion, verdict, samples, .. }) => {
-                let outline = samples.map_or(outline, |(.., refinement)| refinement.outline());
-                stages.report(&motion, outline, verdict.confidence)
-            }
-            Outcome::Aligned(motion) | Outcome::Coasted(motion, _) => {
-                stages.report(&motion, outline, confidence)
-            }
-            Outcome::Recalled(Recall { motion, similarity }) => {
-                stages.report(&motion, Outline::default(), similarity)
-            }
-        })
+        let scene =
+            Scene { camera: self.camera_scratch.observe(&self.camera, frame), ..Scene::of(frame) };
+        let (outcome, _) = stages.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
+        Ok(stages.report(&outcome))
     }
 
     /// Says how much time passes until the next frame, in usual intervals between frames: 3 if two
@@ -83,9 +80,16 @@ impl Tracker {
     }
 
     /// Swaps the restoration, and keeps what was learned.
-    pub fn set_restoration(&mut self, restoration: impl Restoration + 'static) {
+    ///
+    /// # Errors
+    ///
+    /// If the restoration gives a penalty that is out of range for what has been learned, as it does with
+    /// a bad strength.
+    pub fn set_restoration(&mut self, restoration: impl Restoration + 'static) -> Result<()> {
+        self.stages.dcf.try_restoration(&restoration, &mut self.scratch.buffers.solution)?;
         self.config.strategies.restoration = Arc::new(restoration);
         self.stages.dcf.swap(self.config.strategies.clone());
+        Ok(())
     }
 
     /// Swaps the background selector, and keeps what was learned.

@@ -1,19 +1,25 @@
 //! What the stages learn from the first frame, and from each later one.
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::Vector2;
 
-use super::{Buffers, Expectation, Observation, Scene, Scratch, Stages};
+use super::outcome::{Observation, Outcome};
+use super::propose::Proposal;
+use super::verify::Verified;
+use super::{Scene, Scratch, Stages};
 use crate::color::ColorCue;
-use crate::confidence::ConfidenceEstimator;
 use crate::dcf::{Cues, Dcf, Grid};
+use crate::distractors::Distractors;
 use crate::fft::Fft;
-use crate::geometry::Affine;
+use crate::lifecycle::Lifecycle;
 use crate::motion::{History, Moment, Motion};
+use crate::network::Network;
 use crate::redetect::Redetector;
-use crate::refine::Refiner;
+use crate::refine::{Refinement, Refiner};
 use crate::sampling::is_blank;
-use crate::shortcut::Shortcut;
-use crate::{BoundingBox, Config, Error, Frame, Result, Status};
+use crate::shortcut::{Look, Shortcut};
+use crate::simd::ramp;
+use crate::verifier::Verifier;
+use crate::{BoundingBox, Config, Error, Frame, Result, RotatedBox};
 
 impl Stages {
     /// Each stage, having learned the first frame.
@@ -21,16 +27,15 @@ impl Stages {
         frame: &Frame,
         bbox: BoundingBox,
         config: &Config,
-        Scratch { fft, buffers }: &mut Scratch,
+        scratch: &mut Scratch,
     ) -> Result<Self> {
+        let Scratch { fft, buffers, .. } = scratch;
         let motion = Motion::new(config.motion, bbox.into());
         if is_blank(frame, motion.target.bbox()) {
             return Err(Error::BlankBox(bbox));
         }
-        let (grid, channels) = (
-            Grid::new(&config.dcf, fft.side(), motion.target.size),
-            buffers.region.channel_count(),
-        );
+        let grid = Grid::new(&config.dcf, fft.side(), motion.target.size);
+        let channels = buffers.region.channel_count();
         let mut dcf = Dcf::new(config.dcf, config.strategies.clone(), grid, channels, fft);
         let region = dcf.sample(frame, motion.target, fft, &mut buffers.region)?;
         let provisional = dcf.anchor_on(region, &buffers.response);
@@ -56,111 +61,148 @@ impl Stages {
             color
         });
         let patch = buffers.patch.sample(frame, &motion.target)?;
-        let mut refiner = Refiner::new(config.refine, patch);
-        refiner.anchor_on(frame, &motion.target, patch, buffers.crop.as_mut());
-        Ok(Self {
+        let mut stages = Self {
             frame_size: (frame.width(), frame.height()),
+            lifecycle: Lifecycle::new(config.lifecycle),
             motion,
             history: History::new(bbox.into()),
             dcf,
             color,
-            refiner,
-            confidence: ConfidenceEstimator::new(
-                config.confidence,
-                patch,
-                own.peak,
-                config.refine.uses_head(),
-            ),
+            refiner: Refiner::new(config.refine, patch),
+            network: config.network.is_on.then(|| Network::blank(config.network)),
+            verifier: Verifier::new(config.verifier, own.peak),
+            distractors: Distractors::none(config.distractors),
             redetector: config
                 .redetect
                 .is_on
-                .then(|| Redetector::new(config.redetect, motion.target, patch)),
+                .then(|| Redetector::new(config.redetect, motion.target, patch.sketch)),
             shortcut: Shortcut::closed(config.shortcut),
-            find: None,
-            awaits_first_view: false,
-        })
+            awaits_initial_template: true,
+            is_corrected: false,
+        };
+        stages.take_initial_template(frame, &motion.target, false, scratch)?;
+        Ok(stages)
     }
 
-    /// Goes on from an observation, and learns what it showed: the less, the more doubt there is, and
-    /// nothing while a jump may still be undone.
-    pub(super) fn commit(&mut self, observation: Observation, scene: Scene, fft: &mut Fft) {
-        let Observation { expectation, motion, verdict, samples, rival } = observation;
-        let left = (matches!(expectation, Expectation::Found(_)) && samples.is_some())
-            .then(|| self.home());
+    /// Replaces the initial template as a whole, in every stage that has a part of it. It also becomes the
+    /// online template, unless the network `keeps_online`.
+    pub(super) fn take_initial_template(
+        &mut self,
+        frame: &Frame,
+        target: &RotatedBox,
+        keeps_online: bool,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let patch = scratch.buffers.patch.sample(frame, target)?;
+        self.refiner.take_initial(patch, target);
         if let Some(redetector) = &mut self.redetector {
-            redetector.advance((verdict.confidence, self.find.is_none()), left);
+            *redetector = Redetector::new(redetector.params, *target, patch.sketch);
         }
-        self.find = if let Expectation::Predicted(find) = expectation { find } else { None };
-        self.refiner.advance(samples.as_ref().map(|(.., refinement)| refinement));
-        let is_followed = samples.is_some() && matches!(expectation, Expectation::Predicted(_));
-        self.move_on(motion, scene, is_followed);
-        let samples = samples.filter(|_| self.probation().is_none());
-        let catching_up = self.shortcut.pace(self.look_with(verdict.confidence, rival.1));
-        let patch = samples.as_ref().map(|(.., refinement)| refinement.patch());
-        self.confidence.learn(&verdict, patch, catching_up);
-        let Some((sample, colors, refinement)) = samples else { return };
+        if let Some((network, crop)) = self.network.as_mut().zip(scratch.crop.as_mut()) {
+            network.initial.learn(crop.sample(frame, target), target);
+            if !keeps_online || self.awaits_initial_template {
+                network.online.learn(crop, target);
+            }
+        }
+        self.verifier.start_again();
+        self.awaits_initial_template = false;
+        Ok(())
+    }
 
-        let pace = self.confidence.pace(&verdict) * catching_up;
-        let center = motion.target.center;
+    /// Learns from a frame in which the box was followed: the less, the more doubt there is.
+    pub(super) fn learn(&mut self, observation: Observation, outcome: &Outcome, fft: &mut Fft) {
+        let Observation { proposal, verified, refinement } = observation;
+        let (Proposal { sample, colors, second_peak, .. }, Verified { own, readings, answer }) =
+            (proposal, verified);
+        let (Refinement { aligned, fusion, .. }, lifecycle) = (&refinement, &outcome.lifecycle);
+        let look = Look {
+            is_clear: lifecycle.is_clear(),
+            confidence: lifecycle.confidence(),
+            samples: self.verifier.samples,
+            misfit: aligned.alignment.misfit,
+            rival: second_peak,
+        };
+        let pace = ramp(look.confidence, lifecycle.params.learning) * self.shortcut.pace(look);
+        self.shortcut.review(look);
+        self.verifier.advance(&readings, answer.as_ref().map(|answer| answer.suggestion.log_odds));
+        let usual_rate = self.verifier.learn(&readings, own.log_odds, pace);
+
+        let center = outcome.motion.target.center;
         if let Some((color, colors)) = self.color.as_mut().zip(colors) {
             let rate = color.params.learning_rate.max(self.dcf.params.learning_rate);
             color.learn(colors, sample.region.offset_of(center), (pace * rate).min(1.0));
         }
-        self.dcf.learn(sample, center, (pace, refinement.freedom()), refinement.shift(), fft);
-        self.refiner.learn(&refinement, pace);
-    }
-
-    /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor guessed.
-    pub(super) fn move_on(&mut self, motion: Motion, scene: Scene, is_followed: bool) {
-        self.motion = motion;
-        if let Some(redetector) = &mut self.redetector {
-            redetector.distractors.map(&Affine::shift(scene.camera), scene.frame.bounds());
+        self.dcf.learn(sample, center, (pace, fusion.deformability), fusion.passed_on.offset, fft);
+        self.refiner.learn(&refinement, pace, usual_rate);
+        if lifecycle.is_clear() {
+            self.redetector
+                .iter_mut()
+                .for_each(|redetector| redetector.learn(&aligned.patch.sketch));
+            if let Some((network, answer)) = self.network.as_mut().zip(answer)
+                && answer.suggestion.log_odds > network.params.min_template_log_odds
+            {
+                network.online.learn(answer.crop, &outcome.outline.around(&outcome.motion.target));
+            }
         }
-        let reported = self.estimate().rotated_box;
-        self.history.push(Moment { reported, camera: scene.camera, is_followed });
     }
 
-    /// After a sure frame: takes a first view if one is lacking, and now and then looks for distractors.
-    pub(super) fn survey(
+    /// After a jump. A filter that does not know what is in the box has slipped or gone stale, so it and
+    /// the alignment start again from there. If the box `is_exact`, they are fitted to it in any case.
+    pub(super) fn restart(
         &mut self,
         frame: &Frame,
-        rival: (Point2<f32>, f32),
-        buffers: &mut Buffers,
-    ) {
-        if Status::of(self.confidence.confidence) != Status::Tracking || self.probation().is_some()
-        {
-            return;
-        }
-        let (target, refiner, confidence) =
-            (&self.motion.target, &mut self.refiner, &mut self.confidence);
-        let Buffers { patch, crop, sweep, .. } = buffers;
-        if self.awaits_first_view
-            && let Ok(patch) = patch.sample(frame, target)
-        {
-            refiner.anchor_on(frame, target, patch, crop.as_mut());
-            (confidence.gallery.sketch, confidence.gallery.first_sketch) =
-                (patch.sketch, patch.sketch);
-            self.awaits_first_view = false;
-        }
-        let Some((redetector, sweep)) = self.redetector.as_mut().zip(sweep.as_mut()) else {
-            return;
-        };
-        let is_close = redetector.is_close(target, rival, confidence.baseline.similarity);
-        let place = if is_close {
-            Some(target.moved_to(rival.0))
-        } else {
-            redetector.survey(frame, (target, &confidence.gallery.sketch), rival, sweep)
-        };
-        redetector.survey_turn = redetector.survey_turn.wrapping_add(1);
-        if let Some(place) = place
-            && let Ok(patch) = patch.sample(frame, &place)
-        {
-            let similarity = confidence.gallery.compare(patch).similarity;
-            if is_close && similarity > redetector.params.twin_similarity {
-                self.motion.expect_crossing();
+        target: &RotatedBox,
+        is_exact: bool,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let Scratch { fft, buffers, .. } = scratch;
+        let region = self.dcf.sample(frame, *target, fft, &mut buffers.region)?;
+        let patch = buffers.patch.sample(frame, target)?;
+        let known_at =
+            self.dcf.recognize(region, self.verifier.usual_peak, fft, &mut buffers.response);
+        if is_exact || known_at.is_none() {
+            let rate = self.dcf.reinitialize(region, known_at, fft);
+            if let Some((color, likelihood)) = self.color.as_mut().zip(buffers.likelihood.as_mut())
+            {
+                let rate = rate.max(color.params.learning_rate);
+                color.learn(
+                    color.observe(region.pixels(), fft, likelihood),
+                    Vector2::zeros(),
+                    rate,
+                );
             }
-            let likeness = similarity / confidence.baseline.similarity.max(f32::EPSILON);
-            redetector.distractors.learn(&redetector.params.distractors, &place, patch, likeness);
+            // A known look has only been boxed anew, and an unknown one is added to the old.
+            self.refiner.restart(patch, if known_at.is_some() { 1.0 } else { rate });
         }
+        self.interrupt();
+        Ok(())
+    }
+
+    /// After a frame that the alignment followed alone.
+    pub(super) fn skip(&mut self) {
+        self.shortcut.skipped += 1;
+        self.verifier.wait();
+    }
+
+    /// Forgets what held only for a box that was followed from frame to frame.
+    pub(super) fn interrupt(&mut self) {
+        (self.verifier.answer, self.refiner.last_misfit) = (None, 1.0);
+        self.shortcut.close();
+    }
+
+    /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor coasted.
+    pub(super) fn move_on(&mut self, outcome: Outcome, scene: Scene, is_followed: bool) {
+        let Outcome { lifecycle, motion, outline, distractors, searched } = outcome;
+        (self.lifecycle, self.motion, self.refiner.outline, self.distractors) =
+            (lifecycle, motion, outline, distractors);
+        if let Some(redetector) = &mut self.redetector {
+            match lifecycle.searched_for() {
+                0 => redetector.end_search(),
+                _ => redetector.advance(searched),
+            }
+        }
+        self.is_corrected = false;
+        let reported = self.estimate().rotated_box;
+        self.history.push(Moment { reported, camera: scene.camera, is_followed });
     }
 }

@@ -1,14 +1,15 @@
 use nalgebra::Vector2;
 
 use crate::color::Likelihood;
-use crate::confidence::Inputs;
 use crate::dcf::{Background, Response, SearchRegion, Solution};
 use crate::features::TargetPatch;
 use crate::fft::Fft;
 use crate::motion::{Camera, Thumbnail};
+use crate::network::Crop;
 use crate::redetect::Sweep;
-use crate::refine::Crop;
-use crate::{BoundingBox, Config, Frame, Result};
+use crate::sampling::{Effort, Patch};
+use crate::simd::LANES;
+use crate::{BoundingBox, Config, Frame, Result, RotatedBox};
 
 /// The memory that a frame is observed in. It depends on the config alone, and nothing in it carries
 /// over from one call to the next, so any number of targets can take turns with it.
@@ -16,9 +17,12 @@ use crate::{BoundingBox, Config, Frame, Result};
 pub(crate) struct Scratch {
     pub fft: Fft,
     pub buffers: Buffers,
+    pub crop: Option<Crop>,
+    pub sweep: Option<Sweep>,
+    glimpse: Patch,
 }
 
-/// Room for each of the larger values that the stages hand on.
+/// Room for each of the larger values that the filter and the alignment hand on.
 #[derive(Clone)]
 pub(crate) struct Buffers {
     pub region: SearchRegion,
@@ -27,10 +31,6 @@ pub(crate) struct Buffers {
     pub solution: Solution,
     pub likelihood: Option<Likelihood>,
     pub patch: TargetPatch,
-    pub crop: Option<Crop>,
-    pub sweep: Option<Sweep>,
-    /// What the confidence was given of the tracked box and of a find, for those who fit it.
-    pub judged: [Option<(Inputs, BoundingBox)>; 2],
 }
 
 /// The memory that the camera's motion is observed in, if it is.
@@ -53,12 +53,21 @@ impl Scratch {
             likelihood: (config.color.weight > 0.0)
                 .then(|| Likelihood::new(&fft, features.cell_size())),
             patch: TargetPatch::new(config.refine.gradients)?,
-            crop: config.refine.uses_head().then(Crop::new),
-            sweep: config.redetect.is_on.then(Sweep::new),
-            judged: [None; 2],
             region,
         };
-        Ok(Self { fft, buffers })
+        let (crop, sweep) =
+            (config.network.is_on.then(Crop::new), config.redetect.is_on.then(Sweep::new));
+        Ok(Self { fft, buffers, crop, sweep, glimpse: Patch::zeros(LANES) })
+    }
+
+    /// A hash of some pixels in and around `target`.
+    pub fn fingerprint(&mut self, frame: &Frame, target: &RotatedBox) -> u32 {
+        let surroundings = BoundingBox::from_center(target.center, target.size * 2.0);
+        self.glimpse.sample(frame, &surroundings.into(), Effort::ROUGH);
+        let levels = self.glimpse.levels()[1].iter().zip(1u32..);
+        levels.fold(0, |hash, (&level, place)| {
+            hash.wrapping_add((level as u32).wrapping_mul(place.wrapping_mul(0x9e37_79b9) >> 7))
+        })
     }
 }
 

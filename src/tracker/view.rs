@@ -71,8 +71,7 @@ impl KeptResponse {
 /// Views for debugging. They are in no snapshot.
 impl Tracker {
     /// The response from which the position was taken at the filter's
-    /// [last look](crate::Config::with_filter_period), colour cue included. In a long search, it may be
-    /// that of a place that was searched.
+    /// [last look](crate::Config::with_filter_period), colour cue included.
     pub fn response_map(&self) -> ResponseMap<'_> {
         self.scratch.response_map()
     }
@@ -81,18 +80,6 @@ impl Tracker {
     /// [last solved](crate::Config::with_solve_after).
     pub fn background_patches(&self) -> &[BoundingBox] {
         self.stages.dcf.suppressed.boxes()
-    }
-
-    /// The boxes that were last judged, each with the fitted confidence's inputs. `training/` fits it
-    /// on these.
-    #[doc(hidden)]
-    pub fn judged(&self) -> impl Iterator<Item = (BoundingBox, &[f32])> {
-        self.scratch
-            .buffers
-            .judged
-            .iter()
-            .flatten()
-            .map(|(inputs, bbox)| (*bbox, inputs.as_slice()))
     }
 }
 

@@ -59,6 +59,28 @@ impl Picture {
         })
     }
 
+    /// Draws a disc of the texture, at this share of its light.
+    pub fn with_disc(self, texture: &Texture, light: f32, place: RotatedBox) -> Self {
+        self.with_shape(place, |within| {
+            let shade = texture.at((OBJECT_DETAILS * within.add_scalar(0.5)).into());
+            (light * shade, (0.5 - within.norm()) * place.size.min())
+        })
+    }
+
+    /// Draws four by four black and white squares.
+    pub fn with_checks(self, place: RotatedBox) -> Self {
+        const TURNS: f32 = 2.0 * std::f32::consts::TAU;
+        self.with_shape(place, |within| {
+            // Near an edge, this is the distance from it in pixels.
+            let sides = within.map(|at| (TURNS * at).sin() / TURNS).component_mul(&place.size);
+            let sign = sides.map(|pixels| (2.0 * pixels).clamp(-1.0, 1.0)).product();
+            (
+                Shade::repeat(128.0 + 110.0 * sign),
+                within.map(|at| 0.5 - at.abs()).component_mul(&place.size).min(),
+            )
+        })
+    }
+
     /// `shape` gives a point's shade, and how many pixels inside it is, from its offset in sides.
     fn with_shape(
         mut self,

@@ -134,3 +134,89 @@ pub fn twins(seed: u64, speed: f32) -> impl Iterator<Item = [Shot; 2]> {
         places.map(|place| (picture.clone(), place))
     })
 }
+
+/// A checked marker of 24 pixels that glides at 0.8 pixels a frame, in noise.
+pub fn marker(seed: u64) -> impl Iterator<Item = Shot> {
+    let (mut rng, floor) = (Rng::with_seed(seed), floor(seed));
+    let step = 0.8 * heading(TAU * rng.f32());
+    (0..100).map(move |time| {
+        let place = RotatedBox {
+            center: MIDDLE + step * time as f32,
+            size: Vector2::repeat(24.0),
+            angle: 0.0,
+        };
+        (floor.clone().with_checks(place).noisy(3.0, &mut rng), place)
+    })
+}
+
+/// A dark pupil of 48 pixels that moves by 43, while a glint in it moves by 25.
+pub fn pupil(seed: u64) -> impl Iterator<Item = Shot> {
+    let (mut rng, iris) =
+        (Rng::with_seed(seed), scene(seed).empty().faded(0.2, Shade::repeat(140.0)));
+    let way = heading(TAU * rng.f32());
+    (0..=100).map(move |time| {
+        let disc = |distance: f32, side| RotatedBox {
+            center: MIDDLE + way * distance,
+            size: Vector2::repeat(side),
+            angle: 0.0,
+        };
+        let (pupil, glint) = (disc(0.43 * time as f32, 48.0), disc(9.0 + 0.25 * time as f32, 9.0));
+        let picture = iris
+            .clone()
+            .with_blob(Shade::repeat(20.0), pupil)
+            .with_blob(Shade::repeat(255.0), glint);
+        (picture.noisy(2.0, &mut rng), pupil)
+    })
+}
+
+/// A dark larva of 20 × 6 pixels in a box of 26, in a round well. Every 30 frames it darts 44 pixels in two,
+/// and turns.
+pub fn larva(seed: u64) -> impl Iterator<Item = Shot> {
+    let well = RotatedBox { center: MIDDLE, size: Vector2::repeat(200.0), angle: 0.0 };
+    let well = Picture::flat(320, 240, [90; 3]).with_blob(Shade::repeat(205.0), well);
+    let mut rng = Rng::with_seed(seed);
+    let mut body =
+        RotatedBox { center: MIDDLE, size: Vector2::new(20.0, 6.0), angle: TAU * rng.f32() };
+    (0..).map(move |time| {
+        if time % 30 == 28 {
+            let home = MIDDLE - body.center;
+            body.angle = home.y.atan2(home.x) + 2.5 * (rng.f32() - 0.5);
+        }
+        if time % 30 >= 28 {
+            body.center += 22.0 * heading(body.angle);
+        }
+        let picture = well.clone().with_blob(Shade::repeat(50.0), body).noisy(2.0, &mut rng);
+        (picture, RotatedBox { size: Vector2::repeat(26.0), angle: 0.0, ..body })
+    })
+}
+
+/// A dark textured disc over bright texture. It is filmed in dim grey, then 4 frames are black from
+/// frame 30 on, and then it is in full colour.
+pub fn dawn(seed: u64) -> impl Iterator<Item = Shot> {
+    let scene = Scene::with_size(seed, Palette::Color, 320, 240);
+    let ground = scene.empty().faded(0.6, Shade::repeat(240.0));
+    (0..60).map(move |time| {
+        let center = MIDDLE + Vector2::new(1.5, 0.5) * (time as f32 - 30.0);
+        let place = RotatedBox { center, size: Vector2::repeat(24.0), angle: 0.0 };
+        let picture = ground.clone().with_disc(&scene.target, 0.45, place);
+        let picture = match time {
+            ..30 => picture.grey().faded(0.3, Shade::zeros()),
+            30..34 => picture.faded(0.0, Shade::zeros()),
+            _ => picture,
+        };
+        (picture, place)
+    })
+}
+
+/// A plain ball of 12 pixels that creeps at 0.04 pixels a frame.
+pub fn ball(seed: u64) -> impl Iterator<Item = Shot> {
+    let (step, floor) = (0.04 * heading(TAU * Rng::with_seed(seed).f32()), floor(seed));
+    (0..).map(move |time| {
+        let place = RotatedBox {
+            center: MIDDLE + step * time as f32,
+            size: Vector2::repeat(12.0),
+            angle: 0.0,
+        };
+        (floor.clone().with_blob(Shade::new(200.0, 50.0, 40.0), place), place)
+    })
+}

@@ -78,8 +78,9 @@ fn a_correction_keeps_what_was_learned() {
         let moved = shifted(truth, 5.0, 3.0);
         let [kept, fresh] = [&mut corrected, &mut restarted]
             .map(|tracker| step(tracker, &case.scene.showing(moved)));
+        // The network compares with the corrected view, so it may doubt the old one that the filter follows.
         assert!(
-            holds(kept, moved) && kept.confidence > fresh.confidence,
+            kept.bbox.iou(&moved) > 0.7 && kept.confidence > fresh.confidence,
             "corrected: {}; restarted: {}",
             describe(kept, moved),
             describe(fresh, moved)

@@ -208,3 +208,93 @@ fn bad_guidance_is_refused_by_name_and_changes_nothing() {
         assert_eq!(case.stroll_on(&mut tracker), case.stroll_on(&mut plain));
     });
 }
+
+#[test]
+fn a_late_box_is_turned_down_if_the_target_has_gone_behind_something() {
+    on_many_scenes(|case| {
+        let (mut tracker, truth) = case.settled();
+        let covered = case.scene.empty().with(&case.scene.stranger, stretched(truth, 1.3, 1.3));
+        (0..3).for_each(|_| _ = step(&mut tracker, &covered));
+        let late = Correction::from(truth).for_frame(SETTLED as u64);
+        let estimate = tracker.correct_with(&covered.frame(), late).unwrap();
+        assert!(!estimate.is_corrected && estimate.status != Status::Tracking, "{estimate:?}");
+        case.follow(&mut tracker, [truth; 4]);
+    });
+}
+
+#[test]
+fn a_late_box_is_taken_while_the_caller_hints_in_every_frame() {
+    on_two_scenes(|case| {
+        let careless = stretched(START, 1.3, 1.3);
+        let mut tracker =
+            Tracker::init(&case.scene.showing(START).frame(), careless, &case.config).unwrap();
+        for index in 1..=10 {
+            let estimate =
+                tracker.update_near(&case.scene.showing(stroll(index)).frame(), stroll(index));
+            assert!(!estimate.unwrap().is_corrected);
+        }
+        let late = Correction::from(stroll(7)).for_frame(7);
+        let estimate = tracker.correct_with(&case.scene.showing(stroll(10)).frame(), late).unwrap();
+        assert!(estimate.is_corrected && size_error(estimate.bbox, START) < 0.1, "{estimate:?}");
+    });
+}
+
+#[test]
+fn a_correction_counts_as_a_frame_only_in_place_of_an_update() {
+    in_each_preset(|case| {
+        let (mut tracker, truth) = case.settled();
+        for (index, frames) in
+            [(SETTLED, SETTLED), (SETTLED + 1, SETTLED + 1), (SETTLED + 1, SETTLED + 1)]
+        {
+            tracker
+                .correct(
+                    &case.scene.showing(stroll(index)).frame(),
+                    shifted(truth, index as f32 / 9.0, 0.0),
+                )
+                .unwrap();
+            assert_eq!(tracker.frame_number(), frames as u64);
+        }
+    });
+}
+
+#[test]
+fn a_hint_and_other_objects_count_in_one_call() {
+    on_two_scenes(|case| {
+        let (mut tracker, before) = case.settled();
+        let (truth, other) = (shifted(before, 80.0, 0.0), shifted(before, 58.0, 22.0));
+        let picture = case.scene.showing(truth).with(&case.scene.target, other);
+        tracker.set_selector(StrongestResponse);
+        assert_holds(
+            tracker.update_with(&picture.frame(), Some(truth.center()), &[other]).unwrap(),
+            truth,
+        );
+        assert!(case.is_paper() || tracker.background_patches()[0].iou(&other) > 0.6);
+    });
+}
+
+#[test]
+fn a_lost_target_is_found_while_a_gimbal_reports_a_change_in_every_frame() {
+    on_two_scenes(|case| {
+        if case.is_paper() {
+            return;
+        }
+        let (mut tracker, last_seen) = case.settled();
+        (0..10).for_each(|_| _ = step(&mut tracker, &case.scene.empty()));
+        let back = shifted(last_seen, 70.0, 10.0);
+        for index in 1..=20 {
+            tracker.report_camera_change(CameraChange::Shift { x: -1.0, y: 0.0 }).unwrap();
+            step(&mut tracker, &case.scene.reframed(back, shifted(back, -(index as f32), 0.0)));
+        }
+        assert_sure(tracker.estimate(), shifted(back, -20.0, 0.0));
+    });
+}
+
+#[test]
+fn a_twin_that_appears_in_one_doubtful_frame_is_not_taken() {
+    on_many_scenes(|case| {
+        let (mut tracker, truth) = case.settled();
+        let picture = case.scene.showing(truth).with(&case.scene.target, shifted(truth, 70.0, 0.0));
+        step(&mut tracker, &picture.clone().with(&case.scene.stranger, shifted(truth, 6.0, 0.0)));
+        assert_holds([(); 5].map(|()| step(&mut tracker, &picture))[4], truth);
+    });
+}

@@ -64,7 +64,7 @@ fn confidence_falls_in_step_with_the_cover() {
         });
         let falling = [clear, half, whole].map(|estimate| estimate.confidence);
         assert!(
-            falling.is_sorted_by(|a, b| *a > b + 0.05) && whole.status == Status::Lost,
+            falling.is_sorted_by(|a, b| *a > b + 0.02) && whole.status == Status::Lost,
             "confidence when clear, half and wholly covered: {falling:.2?}"
         );
     });

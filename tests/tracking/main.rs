@@ -15,6 +15,7 @@ mod endurance;
 mod formats;
 mod guidance;
 mod loss;
+mod measuring;
 mod motion;
 mod multi;
 mod properties;

@@ -52,14 +52,17 @@ mod snapshots {
     #[test]
     fn any_damage_is_noticed() {
         assert_eq!(share_of(100, Damage::<1>::goes_unnoticed), 0.0);
-        assert_eq!(share_of(300, Damage::<2>::goes_unnoticed), 0.0);
+        assert_eq!(share_of(100, Damage::<2>::goes_unnoticed), 0.0);
+        assert_eq!(share_of(300, Damage::<3>::goes_unnoticed), 0.0);
     }
 
     #[test]
     fn damage_under_a_right_checksum_is_refused_or_gives_sound_estimates() {
-        for resumed in
-            [share_of(200, Damage::<1>::run_resealed), share_of(800, Damage::<2>::run_resealed)]
-        {
+        for resumed in [
+            share_of(200, Damage::<1>::run_resealed),
+            share_of(200, Damage::<2>::run_resealed),
+            share_of(800, Damage::<3>::run_resealed),
+        ] {
             assert!((0.05..0.95).contains(&resumed), "{resumed} of the snapshots resumed");
         }
     }

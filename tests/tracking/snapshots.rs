@@ -7,7 +7,7 @@ use std::{env, fs};
 use rcacf::background::AllPatches;
 use rcacf::features::{Color, Hog, Stack};
 use rcacf::restoration::{ConstrainedLeastSquares, Restoration, Spectra, Wiener};
-use rcacf::{Config, Error, Status, Tracker};
+use rcacf::{Config, Error, MultiTracker, Status, Tracker};
 
 use crate::cases::*;
 use crate::scene::{Palette, Picture, START, Scene, shifted, stroll};
@@ -95,7 +95,7 @@ impl Restoration for Even {
 fn a_users_strategy_is_resumed_by_its_name() {
     in_each_preset(|case| {
         let (mut tracker, _) = case.settled();
-        tracker.set_restoration(Even);
+        tracker.set_restoration(Even).unwrap();
         let snapshot = tracker.snapshot();
         assert_mentions(&Tracker::resume(&snapshot, &case.config).unwrap_err(), &["even"]);
         let config = case.config.clone().with_restoration(Even);
@@ -206,4 +206,67 @@ fn version_1_of_a_lost_target_finds_it_again() {
         step(&mut tracker, picture);
     }
     assert_sure(tracker.estimate(), stroll(clip.len() - 1));
+}
+
+/// Release 0.2.0 wrote these as 0.1.0 did. `searching` had a candidate, and `multi` two targets.
+fn version_2(name: &str) -> Vec<u8> {
+    fs::read(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join(format!("tests/tracking/version2/{name}.snapshot")),
+    )
+    .unwrap()
+}
+
+#[test]
+fn version_2_opens_whole_and_tracks_on() {
+    let clip = Scene::new(0, Palette::Color).clip(60);
+    for (name, x, confidence, period) in [
+        ("paper", 39.697636, 0.87653, 1),
+        ("fast", 39.792496, 0.96220, 6),
+        ("default", 39.759895, 0.96749, 6),
+    ] {
+        let mut tracker = Tracker::resume(&version_2(name), &Config::default()).unwrap();
+        let (saved, config) = (tracker.estimate(), tracker.config());
+        assert!(
+            (saved.bbox.x - x).abs() + (saved.confidence - confidence).abs() < 1e-4,
+            "{name}: {saved:?}"
+        );
+        assert_eq!(
+            (config.preset_name(), config.filter_period(), tracker.frame_number()),
+            (name, period, 10)
+        );
+        for (index, picture) in clip.iter().enumerate().skip(SAVED_AT + 6) {
+            let estimate = step(&mut tracker, picture);
+            assert_sure(estimate, stroll(index));
+            assert!(distance(estimate.bbox, stroll(index)) < 1.0, "{name}: {estimate:?}");
+        }
+    }
+}
+
+#[test]
+fn version_2_of_a_lost_target_finds_it_again() {
+    let truth = shifted(START, 80.0, 30.0);
+    let picture = Scene::new(0, Palette::Color).showing(truth);
+    for name in ["lost", "searching"] {
+        let mut tracker = Tracker::resume(&version_2(name), &Config::default()).unwrap();
+        assert_eq!(tracker.estimate().status, Status::Lost);
+        assert_sure([(); 15].map(|()| step(&mut tracker, &picture))[14], truth);
+    }
+}
+
+#[test]
+fn version_2_of_two_targets_tracks_both_on() {
+    let (scene, other) =
+        (Scene::new(0, Palette::Color), |index| shifted(stroll(index), 60.0, 35.0));
+    let mut multi = MultiTracker::resume(&version_2("multi"), &Config::default()).unwrap();
+    for index in SAVED_AT + 1..=20 {
+        multi
+            .update(&scene.showing(stroll(index)).with(&scene.stranger, other(index)).frame())
+            .unwrap();
+    }
+    assert_eq!((multi.frame_number(), multi.estimates().len()), (20, 2));
+    multi
+        .estimates()
+        .zip([stroll(20), other(20)])
+        .for_each(|((_, estimate), truth)| assert_sure(estimate, truth));
 }

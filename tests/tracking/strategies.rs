@@ -37,8 +37,8 @@ fn every_combination_of_built_in_strategies_tracks() {
 #[test]
 fn a_swap_in_mid_track_takes_effect_and_keeps_the_target() {
     let swaps: [fn(&mut Tracker); 4] = [
-        |tracker| tracker.set_restoration(ConstrainedLeastSquares::default()),
-        |tracker| tracker.set_restoration(Ridge),
+        |tracker| tracker.set_restoration(ConstrainedLeastSquares::default()).unwrap(),
+        |tracker| tracker.set_restoration(Ridge).unwrap(),
         |tracker| tracker.set_selector(AllPatches),
         |tracker| tracker.set_selector(NoBackground),
     ];
@@ -58,11 +58,26 @@ fn a_swap_there_and_back_loses_nothing() {
     in_each_preset(|case| {
         let (mut tracker, _) = case.settled();
         let mut unswapped = tracker.clone();
-        tracker.set_restoration(Ridge);
+        tracker.set_restoration(Ridge).unwrap();
         tracker.set_selector(NoBackground);
-        tracker.set_restoration(Wiener::default());
+        tracker.set_restoration(Wiener::default()).unwrap();
         tracker.set_selector(NearestPatch);
         assert_eq!(case.stroll_on(&mut tracker), case.stroll_on(&mut unswapped));
+    });
+}
+
+#[test]
+fn a_bad_strength_is_refused_at_once() {
+    in_each_preset(|case| {
+        let (mut tracker, _) = case.settled();
+        let mut plain = tracker.clone();
+        for strength in [f32::NAN, -1.0, 1e30] {
+            assert_mentions(
+                &tracker.set_restoration(Wiener::new(strength)).unwrap_err(),
+                &["wiener"],
+            );
+        }
+        assert_eq!(case.stroll_on(&mut tracker), case.stroll_on(&mut plain));
     });
 }
 

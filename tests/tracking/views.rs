@@ -72,7 +72,8 @@ impl Restoration for Listener {
 fn a_restoration_is_told_the_channel_and_the_motion_in_cells() {
     in_each_preset(|case| {
         let (mut tracker, listener) = (case.start(START), Arc::new(Listener::default()));
-        tracker.set_restoration(listener.clone());
+        tracker.set_restoration(listener.clone()).unwrap();
+        listener.0.lock().unwrap().clear();
         step(&mut tracker, &case.scene.showing(shifted(START, 6.0, 0.0)));
         let (heard, map) = (listener.0.lock().unwrap(), tracker.response_map());
         assert!(heard.iter().map(|call| call.0).eq(0..tracker.filter().channels().len()));

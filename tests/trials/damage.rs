@@ -11,12 +11,13 @@ use super::frames::Shot;
 use super::usage::Call;
 use super::{assert_sound, number};
 
-/// The frame sizes of the samples of format versions 1 and 2.
-const FRAME_SIZES: [[u32; 2]; 2] = [[160, 120], [80, 60]];
+/// The frame sizes of the samples of format versions 1 to 3.
+const FRAME_SIZES: [[u32; 2]; 3] = [[160, 120], [160, 120], [80, 60]];
 const TARGET: BoundingBox = BoundingBox::new(30.0, 20.0, 20.0, 16.0);
 const CHECKSUM_LEN: usize = 4;
 
-static SAMPLES: [LazyLock<Vec<Sample>>; 2] = [LazyLock::new(released), LazyLock::new(current)];
+static SAMPLES: [LazyLock<Vec<Sample>>; 3] =
+    [LazyLock::new(|| released(1)), LazyLock::new(|| released(2)), LazyLock::new(current)];
 
 struct Sample {
     bytes: Vec<u8>,
@@ -34,19 +35,20 @@ impl Sample {
     }
 }
 
-fn released() -> Vec<Sample> {
+fn released(version: usize) -> Vec<Sample> {
     // The fuzz targets are a package of their own, one folder down.
     let folder = Path::new(env!("CARGO_MANIFEST_DIR").trim_end_matches("/fuzz"));
     let names = [("paper", "paper"), ("fast", "fast"), ("lost", "fast"), ("default", "default")];
-    Vec::from(names.map(|(name, preset)| {
-        let path = folder.join(format!("tests/tracking/version1/{name}.snapshot"));
+    let more = [("searching", "fast"), ("multi", "fast")].into_iter().filter(|_| version > 1);
+    Vec::from_iter(names.into_iter().chain(more).map(|(name, preset)| {
+        let path = folder.join(format!("tests/tracking/version{version}/{name}.snapshot"));
         Sample::new(std::fs::read(path).unwrap(), Config::preset(preset).unwrap())
     }))
 }
 
 /// Each preset on its target, one that searches, and two targets together.
 fn current() -> Vec<Sample> {
-    let size = FRAME_SIZES[1];
+    let size = FRAME_SIZES[2];
     let after = |config: Config, shots: &[Shot]| {
         let mut tracker = shots[0].show(size, |f| Tracker::init(f, TARGET, &config)).unwrap();
         shots[1..].iter().for_each(|shot| Call::Update.make(&mut tracker, shot, size).unwrap());

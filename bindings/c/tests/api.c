@@ -71,7 +71,9 @@ static void a_tracker_is_guided_and_resumed(RcacfFrame first, RcacfFrame next) {
     OK(rcacf_tracker_report_camera_change(tracker, RCACF_CHANGE_SHIFT, 3, 0));
     OK(rcacf_tracker_update_near(tracker, &next, 72, 58, &estimate));
     EXPECT(is_at(estimate, BOX.x + 3));
-    OK(rcacf_tracker_correct(tracker, &next, BOX, 1, NULL));
+    /* A late box is in the pixels of the changed camera. */
+    const RcacfRect late = {BOX.x + 3, BOX.y, BOX.width, BOX.height};
+    OK(rcacf_tracker_correct(tracker, &next, late, 1, NULL));
     OK(rcacf_tracker_snapshot(tracker, &snapshot));
     REFUSED(rcacf_tracker_resume(snapshot.data, snapshot.size - 1, &resumed), RCACF_RESULT_BAD_SNAPSHOT, "checksum");
     OK(rcacf_tracker_resume(snapshot.data, snapshot.size, &resumed));

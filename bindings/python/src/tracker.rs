@@ -51,12 +51,16 @@ impl Tracker {
     }
 
     /// Like `update`, but looks around the point `(x, y)`, which may be off by the target's size.
+    /// `others` are as in `update_among`.
+    #[pyo3(signature = (image, hint, others=None))]
     fn update_near<'py>(
         &mut self,
         image: &Bound<'py, PyAny>,
         hint: [f32; 2],
+        others: Option<Vec<Numbers>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        self.run(image, |tracker, frame| tracker.update_near(frame, hint))
+        let others = Vec::from_iter(others.into_iter().flatten().map(values::bbox));
+        self.run(image, |tracker, frame| tracker.update_with(frame, Some(hint.into()), &others))
     }
 
     /// Like `update`, given the boxes of other objects, on which a lost target is not found.
@@ -130,10 +134,8 @@ impl Tracker {
 
     /// Swaps the restoration for one named as in the settings, and keeps what was learned.
     fn set_restoration(&mut self, restoration: &Bound<PyAny>) -> PyResult<()> {
-        self.inner.set_restoration(
-            settings::with_only("restoration", restoration)?.restoration().clone(),
-        );
-        Ok(())
+        let config = settings::with_only("restoration", restoration)?;
+        self.inner.set_restoration(config.restoration().clone()).map_err(refusal)
     }
 
     /// Swaps the background selector for one named as in the settings, and keeps what was learned.

@@ -119,7 +119,7 @@ def test_settings_and_strategies_take_effect(pan):
 def test_hints_corrections_and_camera_changes_move_the_box(pan, canvas):
     tracker = rcacf.Tracker(pan[0], BOX)
     assert tracker.locate(pan[1]).bbox == moved(BOX, 1) and tracker.frame_number == 0
-    assert tracker.update_near(canvas[100:340, 60:380], (260, 104)).bbox == moved(BOX, 70)
+    assert tracker.update_near(canvas[100:340, 60:380], (260, 104), [OTHER]).bbox == moved(BOX, 70)
     tracker.report_camera_change(shift=(-140, 0))
     tracker.set_next_interval(2)
     assert tracker.update_among(pan[2], np.array([OTHER])).bbox == moved(BOX, 2)

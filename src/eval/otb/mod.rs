@@ -7,7 +7,6 @@ mod entries;
 
 use std::fmt;
 
-use super::Target;
 use entries::ENTRIES;
 
 /// One of OTB's 100 targets.
@@ -58,17 +57,6 @@ impl Subset {
     /// The subset's targets.
     pub fn entries(self) -> impl Iterator<Item = &'static Entry> {
         ENTRIES.iter().filter(move |entry| entry.subsets.contains(&self))
-    }
-
-    /// Whether `target` is in the subset.
-    pub fn contains(self, target: &Target) -> bool {
-        target.otb_entry().is_some_and(|entry| entry.subsets.contains(&self))
-    }
-
-    /// The names of the subset's targets that are not among `targets`.
-    pub fn missing_from(self, targets: &[Target]) -> Vec<&'static str> {
-        let is_present = |entry| targets.iter().any(|target| target.otb_entry() == Some(entry));
-        self.entries().filter(|&entry| !is_present(entry)).map(|entry| entry.name).collect()
     }
 }
 
@@ -128,11 +116,6 @@ impl Attribute {
     /// The benchmark's abbreviation, such as `OCC`.
     pub fn code(self) -> &'static str {
         self.names().0
-    }
-
-    /// Whether `target` is tagged with the attribute.
-    pub fn applies_to(self, target: &Target) -> bool {
-        target.otb_entry().is_some_and(|entry| entry.attributes.contains(&self))
     }
 
     fn names(self) -> (&'static str, &'static str) {

@@ -2,7 +2,7 @@
 
 use rcacf::Config;
 use rcacf::background::NoBackground;
-use rcacf::eval::Contender;
+use rcacf::eval::{self, Contender};
 use rcacf::features::Hog;
 use rcacf::restoration::{ConstrainedLeastSquares, Ridge};
 
@@ -65,13 +65,14 @@ fn stages() -> Vec<Contender> {
         ("no colour cue", whole().with_color_weight(0.0)),
         ("fixed size", whole().with_size_following(false)),
         ("fixed angle", whole().with_angle_following(false)),
-        ("no box head", whole().with_box_head(false)),
+        ("no network", whole().with_box_head(false)),
         ("no camera motion", whole().with_camera_motion(false)),
         ("no momentum", whole().with_momentum(0.0)),
-        ("the filter in every frame", whole().with_filter_period(1)),
         ("no re-detection", whole().with_redetection(false)),
         ("fast", Config::fast()),
+        ("fast, the filter in every frame", Config::fast().with_filter_period(1)),
         ("fast, no re-detection", Config::fast().with_redetection(false)),
     ];
-    variants.map(|(label, config)| Contender::new(label, config)).into()
+    let by_settings = variants.map(|(label, config)| Contender::new(label, config));
+    by_settings.into_iter().chain(eval::ablations()).collect()
 }

@@ -1,0 +1,150 @@
+//! From places to candidates: each one's exact box, and the log-odds that it is the target by its look.
+
+use nalgebra::Vector2;
+
+use super::propose::Proposal;
+use super::{Buffers, Scene, Stages};
+use crate::dcf::Detection;
+use crate::fft::Fft;
+use crate::lifecycle::Candidate;
+use crate::network::{self, Crop, Network, Peak};
+use crate::refine::{Aligned, Suggestion};
+use crate::verifier::Readings;
+use crate::{Frame, Result, RotatedBox};
+
+/// What the verifier made of the filter's proposal.
+pub(super) struct Verified<'s> {
+    pub own: Candidate,
+    pub readings: Readings,
+    /// If the network was asked.
+    pub answer: Option<Answer<'s>>,
+}
+
+pub(super) struct Answer<'s> {
+    pub crop: &'s Crop,
+    pub suggestion: Suggestion,
+    /// The network's second peak.
+    rival: Option<Candidate>,
+}
+
+impl Verified<'_> {
+    pub fn rival(&self) -> Option<Candidate> {
+        self.answer.as_ref()?.rival
+    }
+}
+
+impl Stages {
+    /// The filter's proposal.
+    pub(super) fn verify_own<'s>(
+        &self,
+        scene: Scene,
+        proposal: &Proposal,
+        crop: Option<&'s mut Crop>,
+    ) -> Verified<'s> {
+        let Self { verifier, refiner, lifecycle, .. } = self;
+        let readings = self.readings(proposal.detection.peak, &proposal.aligned);
+        let target = refiner.outline.around(&proposal.aligned.target);
+        let is_settled = lifecycle.is_clear()
+            && scene.hint.is_none()
+            && proposal.second_peak < verifier.params.max_second_peak;
+        let rigidity = refiner.rigidity(&proposal.aligned);
+        let standing = verifier.standing_answer(&readings, rigidity).filter(|_| is_settled);
+        let asked = self.network().zip(crop).filter(|_| standing.is_none());
+        let answer = asked.map(|(network, crop)| self.ask(network, scene.frame, &target, crop));
+        let by_network = answer.as_ref().map(|answer| answer.suggestion.log_odds).or(standing);
+        let own = Candidate { target, log_odds: verifier.log_odds(&readings, by_network) };
+        Verified { own, readings, answer }
+    }
+
+    fn ask<'s>(
+        &self,
+        network: &Network,
+        frame: &Frame,
+        target: &RotatedBox,
+        crop: &'s mut Crop,
+    ) -> Answer<'s> {
+        let scores = network.predict(crop.sample(frame, target));
+        let own = scores.peak_within(network::SAME_PLACE);
+        let rival = scores.peak_apart_from(&own).map(|peak| self.candidate_at(peak, target));
+        let surroundings = target.scaled(Vector2::repeat(network::CONTEXT)).bbox();
+        let in_frame = surroundings.intersection_area(&frame.bounds()) / surroundings.area();
+        let Candidate { target, log_odds } = self.candidate_at(own, target);
+        Answer { crop, suggestion: Suggestion { target, log_odds, in_frame }, rival }
+    }
+
+    /// The best candidate around a rough `place`.
+    pub(super) fn verify_near(
+        &self,
+        frame: &Frame,
+        place: RotatedBox,
+        fft: &mut Fft,
+        buffers: &mut Buffers,
+        mut crop: Option<&mut Crop>,
+    ) -> Result<Candidate> {
+        const NOTICEABLE_TURN: f32 = 0.3;
+        let first = self.examine(frame, place, fft, buffers, crop.as_deref_mut())?;
+        // The network and the filter have then seen the target askew.
+        let has_turned = (first.target.angle - place.angle).abs() > NOTICEABLE_TURN;
+        if has_turned { self.examine(frame, first.target, fft, buffers, crop) } else { Ok(first) }
+    }
+
+    /// The network finds the place if there is one, and the filter if there is not.
+    fn examine(
+        &self,
+        frame: &Frame,
+        place: RotatedBox,
+        fft: &mut Fft,
+        buffers: &mut Buffers,
+        crop: Option<&mut Crop>,
+    ) -> Result<Candidate> {
+        let Self { verifier, refiner, .. } = self;
+        let size = if refiner.params.follows_size { place.size } else { self.outlined().size };
+        let place = RotatedBox { size, ..place }.touching(frame.bounds());
+        let seen = self.network().zip(crop).map(|(network, crop)| {
+            let scores = network.predict(crop.sample(frame, &place));
+            self.candidate_at(scores.peak_within(network::CONTEXT), &place)
+        });
+        let is_hopeless = |seen: &Candidate| seen.log_odds < verifier.params.min_promising_log_odds;
+        if let Some(seen) = seen.filter(is_hopeless) {
+            return Ok(self.unexamined(seen));
+        }
+        let place = seen.map_or(place, |seen| seen.target);
+        let Detection { target: detected, peak } = self.evaluate(frame, place, fft, buffers)?;
+        let is_there = place.offset_of(detected.center).amax() < network::SAME_PLACE;
+        let is_known = verifier.relative(peak) > self.dcf.params.known_peak;
+        let start = if seen.is_none() || is_there && is_known { detected } else { place };
+        let aligned = refiner.align_anew(frame, start, &mut buffers.patch)?;
+        let readings = self.readings(if seen.is_none() || is_there { peak } else { 0.0 }, &aligned);
+        let is_exact = seen.is_none() || refiner.rigidity(&aligned) > 0.5;
+        Ok(Candidate {
+            target: if is_exact { aligned.alignment.apply(&aligned.target, 1.0) } else { place },
+            log_odds: verifier.log_odds(&readings, seen.map(|seen| seen.log_odds)),
+        })
+    }
+
+    fn candidate_at(&self, peak: Peak, around: &RotatedBox) -> Candidate {
+        let own = RotatedBox { size: self.outlined().size, ..*around };
+        Candidate {
+            target: self.refiner.constrained(&peak.target, &own),
+            log_odds: self.verifier.with_quality(peak.log_odds, peak.quality),
+        }
+    }
+
+    /// Unless it is turned off, or has no templates yet.
+    fn network(&self) -> Option<&Network> {
+        self.network.as_ref().filter(|_| !self.awaits_initial_template)
+    }
+
+    /// For a place that only the network has looked at.
+    pub(super) fn unexamined(&self, seen: Candidate) -> Candidate {
+        Candidate {
+            log_odds: self.verifier.unexamined(seen.log_odds, self.refiner.usual_misfit),
+            ..seen
+        }
+    }
+
+    fn readings(&self, peak: f32, Aligned { alignment, .. }: &Aligned) -> Readings {
+        let (misfit, initial_similarity) = (alignment.misfit, alignment.initial_similarity);
+        Readings { peak, misfit, usual_misfit: self.refiner.usual_misfit, initial_similarity }
+    }
+}

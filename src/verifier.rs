@@ -1,0 +1,217 @@
+//! From what the stages read at a place to the log-odds that the target is there.
+//!
+//! The network's answer counts most. The filter and the alignment add to it, and without a network they
+//! stand in for it.
+
+use crate::parameters::parameters;
+use crate::simd::ramp;
+
+parameters! {
+    /// The log-odds are a sum of terms with these weights.
+    struct Weights {
+        bias: f32 = 0.0,
+        /// For the share of its usual peak that the filter falls short of.
+        peak: f32 = 1.6,
+        /// For the logarithm of how many times its usual misfit the alignment has. A rigid target thus has
+        /// far more to lose than one that never fitted well.
+        misfit_rise: f32 = 1.8,
+        /// For the similarity with the running template.
+        similarity: f32 = 0.0,
+        /// For how far the similarity with the initial template is above `min_initial_similarity`.
+        initial_similarity: f32 = 7.0,
+    }
+}
+
+parameters! {
+    struct Params {
+        with_network: Weights = Weights::default(),
+        without_network: Weights =
+            Weights { bias: -2.0, peak: 5.0, misfit_rise: 0.5, similarity: 3.0, initial_similarity: 8.0 },
+        /// Any two patches may correlate this well.
+        min_initial_similarity: f32 = 0.3,
+        /// The IoU that the network usually expects of its box, and the log-odds for each unit above that.
+        quality: (f32, f32) = (0.8, 18.0),
+        /// The share of its usual peak that the filter is assumed to have where it has not looked.
+        unexamined_peak: f32 = 0.6,
+        /// Misfit that is as good as none.
+        min_misfit: f32 = 0.08,
+        /// The network's log-odds under which a place is not worth the filter's and the alignment's time.
+        min_promising_log_odds: f32 = -3.0,
+        /// The least that the network's log-odds count for, since it is too sure of itself below that.
+        min_network_log_odds: f32 = -7.0,
+        /// A challenger that scores more than the first under the target's usual log-odds loses the second times
+        /// the excess. So a target that was always clear is not exchanged for a vague likeness.
+        shortfall: (f32, f32) = (3.5, 1.0),
+        /// So does a lost box, unless the filter has this share of its usual peak there.
+        min_held_peak: f32 = 0.7,
+        /// How fast the usual log-odds follow, and the most that they are.
+        usual_log_odds: (f32, f32) = (0.1, 8.0),
+        /// A box loses up to these log-odds as the share of it in the frame falls from the first to 0.
+        visibility: (f32, f32) = (0.5, 16.0),
+        /// The log-odds that a place loses: for each unit of the logarithm of its distance, in how far the
+        /// target may have strayed; and for each unit of the logarithm of a change of size.
+        distance_penalty: f32 = 1.9,
+        resize_penalty: f32 = 0.7,
+        /// How far a lost target may stray in each frame, in its sides.
+        straying: f32 = 0.2,
+        /// The distances, in sides, at which the ambiguity counts for nothing and in full.
+        ambiguous_distances: (f32, f32) = (1.0, 3.0),
+        /// The most frames from one answer of the network to the next, for a target that changes its
+        /// shape and for a rigid one.
+        periods: (f32, f32) = (1.0, 4.0),
+        /// It is asked at once if the log-odds with its last answer would be less than this.
+        min_settled_log_odds: f32 = 2.0,
+        /// It is also asked if the other terms have fallen by this much since that answer.
+        max_fall: f32 = 0.7,
+        /// The same if the filter's second peak has more than this share of its first.
+        max_second_peak: f32 = 0.6,
+        /// How fast the usual values follow, once they rest on enough frames.
+        usual_rate: f32 = 0.06,
+        /// A new filter fits its own patch too well: later frames reach about this share of its peak.
+        first_peak_share: f32 = 0.6,
+    }
+}
+
+/// What the filter and the alignment read at one place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Readings {
+    pub peak: f32,
+    /// The share of the patch that the alignment's running template does not explain, now and usually.
+    pub misfit: f32,
+    pub usual_misfit: f32,
+    /// The patch's normalised correlation with the initial template.
+    pub initial_similarity: f32,
+}
+
+/// The network's last answer on the tracked box.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer {
+    pub log_odds: f32,
+    /// What the other terms added to it.
+    pub support: f32,
+    /// The frames since.
+    pub age: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Verifier {
+    pub params: Params,
+    /// The running mean of the filter's peak, and the frames that it rests on.
+    pub usual_peak: f32,
+    pub samples: u32,
+    /// The running mean of the log-odds that the target has had by its look.
+    pub usual_log_odds: f32,
+    /// None if the box has jumped since.
+    pub answer: Option<Answer>,
+}
+
+impl Verifier {
+    /// More than any sound filter gives.
+    pub const MOST_PEAK: f32 = 100.0;
+
+    /// For a new filter, whose response to its own patch is `own_peak`.
+    pub fn new(params: Params, own_peak: f32) -> Self {
+        let usual_peak = (own_peak * params.first_peak_share).clamp(0.0, Self::MOST_PEAK);
+        Self { params, usual_peak, samples: 1, usual_log_odds: 0.0, answer: None }
+    }
+
+    /// A peak as a share of the usual one.
+    pub fn relative(&self, peak: f32) -> f32 {
+        // A flat initial template has no peak to divide by.
+        peak / self.usual_peak.max(1e-6)
+    }
+
+    /// The network's log-odds that the target is at a place, and that its box there is a good one.
+    pub fn with_quality(&self, log_odds: f32, quality: f32) -> f32 {
+        let (usual, weight) = self.params.quality;
+        log_odds + weight * (quality - usual)
+    }
+
+    /// By the look of a place, with the network's log-odds if there is a network.
+    pub fn log_odds(&self, readings: &Readings, network: Option<f32>) -> f32 {
+        let Params { with_network, without_network, min_initial_similarity, min_misfit, .. } =
+            &self.params;
+        let weights = if network.is_some() { with_network } else { without_network };
+        network.map_or(0.0, |log_odds| log_odds.max(self.params.min_network_log_odds))
+            + weights.bias
+            + weights.peak * (self.relative(readings.peak).clamp(0.0, 1.0) - 1.0)
+            - weights.misfit_rise
+                * ((readings.misfit + min_misfit) / (readings.usual_misfit + min_misfit))
+                    .ln()
+                    .max(0.0)
+            + weights.similarity * (1.0 - readings.misfit).max(0.0).sqrt()
+            + weights.initial_similarity
+                * (readings.initial_similarity - min_initial_similarity).max(0.0)
+    }
+
+    /// For a place that only the network has looked at.
+    pub fn unexamined(&self, network: f32, usual_misfit: f32) -> f32 {
+        let peak = self.params.unexamined_peak * self.usual_peak;
+        self.log_odds(
+            &Readings { peak, misfit: 1.0, usual_misfit, initial_similarity: 0.0 },
+            Some(network),
+        )
+    }
+
+    /// The network's last log-odds, if a new answer is unlikely to change anything. `rigidity` is from 0
+    /// to 1.
+    pub fn standing_answer(&self, readings: &Readings, rigidity: f32) -> Option<f32> {
+        let Params { periods: (changing, rigid), min_settled_log_odds, max_fall, .. } = self.params;
+        let (answer, support) = (self.answer?, self.log_odds(readings, Some(0.0)));
+        let stands = ((answer.age + 1) as f32) < changing + rigidity * (rigid - changing) - 0.5
+            && answer.log_odds + support > min_settled_log_odds
+            && answer.support - support < max_fall;
+        stands.then_some(answer.log_odds)
+    }
+
+    /// Against a place that has these `log_odds` by its look.
+    pub fn shortfall_penalty(&self, log_odds: f32) -> f32 {
+        let (margin, weight) = self.params.shortfall;
+        weight * (self.usual_log_odds - margin - log_odds).max(0.0)
+    }
+
+    /// Against a box of which this share is in the frame.
+    pub fn visibility_penalty(&self, share: f32) -> f32 {
+        let (least, most) = self.params.visibility;
+        most * (1.0 - share / least).max(0.0)
+    }
+
+    /// Against a place `distance` sides from where the target should be, and `scale` times its size, after
+    /// this many `frames` of searching. Other things have scored the log-odds `ambiguity`, so a place that
+    /// is not near has to beat that too.
+    pub fn motion_penalty(&self, distance: f32, scale: f32, frames: u32, ambiguity: f32) -> f32 {
+        let Params { distance_penalty, resize_penalty, straying, ambiguous_distances, .. } =
+            self.params;
+        distance_penalty * (distance / (1.0 + straying * frames as f32)).ln_1p()
+            + resize_penalty * scale.ln().abs()
+            + ambiguity * ramp(distance, ambiguous_distances)
+    }
+
+    /// Forgets what the target scored with other templates.
+    pub fn start_again(&mut self) {
+        (self.answer, self.usual_log_odds) = (None, 0.0);
+    }
+
+    /// Goes on from a frame, in which the network gave these log-odds if it was asked.
+    pub fn advance(&mut self, readings: &Readings, network: Option<f32>) {
+        let support = self.log_odds(readings, Some(0.0));
+        self.wait();
+        self.answer = network.map(|log_odds| Answer { log_odds, support, age: 0 }).or(self.answer);
+    }
+
+    /// Goes on from a frame in which it was not.
+    pub fn wait(&mut self) {
+        self.answer.iter_mut().for_each(|answer| answer.age = answer.age.saturating_add(1));
+    }
+
+    /// Learns what the target scores, at `pace` times the usual rate, and returns the rate that it took.
+    pub fn learn(&mut self, readings: &Readings, log_odds: f32, pace: f32) -> f32 {
+        let (rate, most) = self.params.usual_log_odds;
+        self.usual_log_odds +=
+            (rate * pace).min(1.0) * (log_odds.clamp(0.0, most) - self.usual_log_odds);
+        self.samples = self.samples.saturating_add(1);
+        let rate = (pace * self.params.usual_rate.max(1.0 / self.samples as f32)).min(1.0);
+        self.usual_peak += rate * (readings.peak.clamp(0.0, Self::MOST_PEAK) - self.usual_peak);
+        rate
+    }
+}
