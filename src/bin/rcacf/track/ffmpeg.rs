@@ -22,7 +22,7 @@ pub static EVERY_FRAME: LazyLock<[&str; 2]> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy)]
-pub enum Level {
+enum Level {
     Info,
     Warning,
     Error,
@@ -108,13 +108,25 @@ impl Drop for Ffmpeg {
 
 /// The level of a line of the log, and its text. Only the first mark counts, since the text may be
 /// a file's own, such as its title.
-pub fn split_level(line: &str) -> Option<(Level, &str)> {
+fn split_level(line: &str) -> Option<(Level, &str)> {
     line.match_indices('[').find_map(|(start, _)| match line[start..].split_once("] ")? {
         ("[info", text) => Some((Level::Info, text)),
         ("[warning", text) => Some((Level::Warning, text)),
         ("[error" | "[fatal", text) => Some((Level::Error, text)),
         _ => None,
     })
+}
+
+/// The text of a line that says that the file ends too soon. Demuxers call a packet corrupt when
+/// the file ends within it. Only that of transport streams does so for a gap in the middle too.
+pub fn early_end(line: &str) -> Option<&str> {
+    let (level, text) = split_level(line)?;
+    let is_early_end = match level {
+        Level::Info => false,
+        Level::Warning => text.starts_with("Packet corrupt") && !line.contains("mpegts"),
+        Level::Error => text.contains("partial file") || text.contains("ended prematurely"),
+    };
+    is_early_end.then_some(text)
 }
 
 /// Keeps ffmpeg from taking a leading dash for an option, or a colon for a protocol.

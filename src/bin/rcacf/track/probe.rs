@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::ffmpeg::{NOT_INSTALLED, file_url};
+use super::ffmpeg::{NOT_INSTALLED, early_end, file_url};
 
 /// The pixels that a stream's mark as the default is worth, as in ffmpeg's own choice.
 const DEFAULT_BONUS: u64 = 5_000_000;
@@ -58,7 +58,7 @@ struct SideData {
 impl Probe {
     pub fn of(path: &Path) -> Result<Self> {
         let options = ["-select_streams", "V", "-show_streams", "-show_format", "-of", "json"];
-        let Report { streams, format } = serde_json::from_str(&ffprobe(path, &options)?)?;
+        let Report { streams, format } = serde_json::from_str(&ffprobe(path, &options)?.answer)?;
         // Of equals, the first.
         let best = streams.into_iter().rev().max_by_key(|stream| {
             u64::from(stream.width) * u64::from(stream.height)
@@ -74,6 +74,14 @@ impl Probe {
             display_matrix: stream.side_data_list.into_iter().find_map(|data| data.displaymatrix),
             frame_count: stream.nb_frames.and_then(|count| count.parse().ok()),
         })
+    }
+
+    /// The demuxer's word that the file ends too soon. ffmpeg logs it too, but there another thread's
+    /// line may swallow it.
+    pub fn early_end(&self) -> Result<Option<String>> {
+        let options = ["-v", "level+warning", "-count_packets", "-show_entries", "stream=index"];
+        let log = ffprobe(&self.path, &options)?.log;
+        Ok(log.lines().find_map(early_end).map(str::to_owned))
     }
 
     /// Fails if the file holds fewer frames than it states. A whole file too may show fewer, so
@@ -113,7 +121,7 @@ impl Probe {
         let (index, field) = (self.index.to_string(), format!("packet={field}"));
         let query =
             ["-select_streams", &index, "-show_entries", &field, "-of", "default=nk=1:nw=1"];
-        ffprobe(&self.path, &[&query, options].concat())
+        Ok(ffprobe(&self.path, &[&query, options].concat())?.answer)
     }
 
     /// MOV is the same format.
@@ -122,7 +130,12 @@ impl Probe {
     }
 }
 
-fn ffprobe(path: &Path, options: &[&str]) -> Result<String> {
+struct Printed {
+    answer: String,
+    log: String,
+}
+
+fn ffprobe(path: &Path, options: &[&str]) -> Result<Printed> {
     let mut command = Command::new("ffprobe");
     command.env("AV_LOG_FORCE_NOCOLOR", "1").stdin(Stdio::null());
     command.args(["-v", "error", "-protocol_whitelist", "file"]).args(options).arg(file_url(path));
@@ -136,5 +149,5 @@ fn ffprobe(path: &Path, options: &[&str]) -> Result<String> {
         output.status,
         last_reasons.join("; ")
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(Printed { answer: String::from_utf8_lossy(&output.stdout).into_owned(), log: log.into_owned() })
 }

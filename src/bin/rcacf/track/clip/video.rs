@@ -10,7 +10,7 @@ use yuv::{YuvRange, YuvStandardMatrix};
 use super::orientation::Orientation;
 use super::raw::{Colors, CutShort, Layout, parse_format, parse_ratio};
 use super::{Shown, Time};
-use crate::track::ffmpeg::{EVERY_FRAME, Ffmpeg, Level, file_url, split_level};
+use crate::track::ffmpeg::{EVERY_FRAME, Ffmpeg, early_end, file_url};
 use crate::track::mark::Stored;
 use crate::track::probe::Probe;
 
@@ -87,6 +87,9 @@ impl Video {
     pub fn next(&mut self) -> Result<Option<Shown>> {
         let Some(layout) = self.next_layout()? else {
             self.ffmpeg.finish()?;
+            if let (None, Some(probe)) = (&self.early_end, &self.probe) {
+                self.early_end = probe.early_end()?;
+            }
             if let Some(cause) = &self.early_end {
                 bail!("the file ends early; ffmpeg reports: {cause}");
             }
@@ -197,16 +200,4 @@ fn parse_matrix(name: &str) -> Option<YuvStandardMatrix> {
         "fcc" => YuvStandardMatrix::Fcc,
         _ => return None,
     })
-}
-
-/// The text of a line that says that the file ends too soon. Demuxers call a packet corrupt when
-/// the file ends within it. Only that of transport streams does so for a gap in the middle too.
-fn early_end(line: &str) -> Option<&str> {
-    let (level, text) = split_level(line)?;
-    let is_early_end = match level {
-        Level::Info => false,
-        Level::Warning => text.starts_with("Packet corrupt") && !line.contains("mpegts"),
-        Level::Error => text.contains("partial file") || text.contains("ended prematurely"),
-    };
-    is_early_end.then_some(text)
 }
