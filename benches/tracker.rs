@@ -11,8 +11,8 @@ use rcacf::PixelFormat::{Bgr8, Bgra8, Gray8, Rgb8, Rgba8};
 use rcacf::background::{AllPatches, NoBackground};
 use rcacf::features::{Color, FeatureExtractor, Hog, Intensity, Patch, Stack};
 use rcacf::restoration::Ridge;
-use rcacf::{BoundingBox, Config, Frame, Status, Tracker};
-use scene::{Palette, Picture, Scene, presets, shifted};
+use rcacf::{BoundingBox, Config, Detection, Frame, MultiTracker, Status, Tracker};
+use scene::{Palette, Picture, Scene, Texture, presets, shifted};
 
 const WIDTH: u32 = 640;
 const HEIGHT: u32 = 480;
@@ -194,8 +194,7 @@ fn many_targets(criterion: &mut Criterion) {
             });
             for threads in [1, 2] {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-                let (mut multi, mut frames) =
-                    (rcacf::MultiTracker::new(&config).unwrap(), frames());
+                let (mut multi, mut frames) = (MultiTracker::new(&config).unwrap(), frames());
                 boxes.clone().for_each(|bbox| _ = multi.add(&pan[0].frame(), bbox).unwrap());
                 criterion.bench_function(&format!("{name}/threads_{threads}"), |bencher| {
                     bencher
@@ -206,12 +205,66 @@ fn many_targets(criterion: &mut Criterion) {
     }
 }
 
+/// One frame of a crowd in 1080p on one thread, with a detector on every fifth. Everyone moves on a small
+/// circle and changes their shape, so that the network is asked as it is about real people.
+fn crowds(criterion: &mut Criterion) {
+    const LOOP: usize = 20;
+    let ground = Scene::with_size(0, Palette::Grey, 1920, 1080);
+    for (count, columns) in [(30, 10), (300, 25)] {
+        let place = |index: usize, time: usize| {
+            let (down, right) =
+                ((time + index) as f32 * std::f32::consts::TAU / LOOP as f32).sin_cos();
+            let cell = [
+                index % columns * 1875 / columns + 50,
+                index / columns * 1060 / (count / columns) + 50,
+            ];
+            let center = [cell[0] as f32 + 10.0 * right, cell[1] as f32 + 5.0 * down];
+            BoundingBox::from_center(center, [30.0 + 6.0 * down, 64.0 - 6.0 * down])
+        };
+        let mut rng = fastrand::Rng::with_seed(0);
+        let clothes = Vec::from_iter(
+            (0..count).map(|_| [(); 2].map(|()| Texture::new(&mut rng, Palette::Color))),
+        );
+        let clip = Vec::from_iter((0..LOOP).map(|time| {
+            let picture = (0..count).fold(ground.empty(), |picture, index| {
+                let (body, [coat, legs]) = (place(index, time), &clothes[index]);
+                let stride = scene::stretched(body, 0.4 + 0.3 * (time % 3) as f32, 0.5);
+                picture
+                    .with(coat, shifted(scene::stretched(body, 1.0, 0.5), 0.0, -body.height / 4.0))
+                    .with(legs, shifted(stride, 0.0, body.height / 4.0))
+            });
+            (
+                picture,
+                Vec::from_iter((0..count).map(|index| Detection::new(place(index, time), 0.9))),
+            )
+        }));
+        for (preset, config) in &presets()[1..] {
+            let (mut tracker, mut frames) =
+                (MultiTracker::new(config).unwrap(), clip.iter().enumerate().cycle());
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+            criterion.bench_function(&format!("crowd/{preset}/{count}_targets"), |bencher| {
+                pool.install(|| {
+                    bencher.iter(|| {
+                        let (index, (picture, detections)) = frames.next().unwrap();
+                        tracker.update(&picture.frame()).unwrap();
+                        if index % 5 == 0 {
+                            tracker.match_detections(&picture.frame(), detections).unwrap();
+                        }
+                    })
+                });
+                let found = tracker.estimates().filter(|(_, it)| it.status != Status::Lost).count();
+                assert!(10 * found >= 9 * count, "only {found} were followed");
+            });
+        }
+    }
+}
+
 #[cfg(feature = "rayon")]
 criterion_group!(name = parallel; config = brief(); targets = many_targets);
 criterion_group! {
     name = single;
     config = brief();
-    targets = calls, lost_frames, stages, extractors, pixel_formats, sizes
+    targets = calls, lost_frames, stages, extractors, pixel_formats, sizes, crowds
 }
 
 fn brief() -> Criterion {

@@ -82,11 +82,15 @@ impl Distractors {
         self.follow(place, log_odds);
     }
 
-    /// Goes on with the track at `place`, or starts one in place of the stalest.
+    /// Tracks what is at `place`, if it is like the target.
     pub fn follow(&mut self, place: &RotatedBox, log_odds: f32) {
-        if log_odds < self.params.min_log_odds {
-            return;
+        if log_odds >= self.params.min_log_odds {
+            self.track(place);
         }
+    }
+
+    /// Goes on with the track at `place`, or starts one in place of the stalest.
+    pub fn track(&mut self, place: &RotatedBox) {
         let mut seen = Track { center: place.center, velocity: Vector2::zeros(), unseen_for: 0 };
         let staleness =
             |&index: &usize| self.tracks[index].map_or(u32::MAX, |track| track.unseen_for);

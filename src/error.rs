@@ -1,4 +1,6 @@
-use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_PLANE_BYTES, MAX_TARGETS, MIN_BOX_SIDE};
+use crate::limits::{
+    MAX_BOX_SIDE, MAX_DETECTIONS, MAX_FRAME_SIDE, MAX_PLANE_BYTES, MAX_TARGETS, MIN_BOX_SIDE,
+};
 use crate::{BoundingBox, TargetId};
 
 /// A result whose error is this crate's [`Error`].
@@ -96,6 +98,25 @@ pub enum Error {
         /// The hint's vertical coordinate.
         y: f32,
     },
+
+    /// A [`Detection`](crate::Detection) has a number that is not finite, or a side that is negative or
+    /// above [`MAX_BOX_SIDE`].
+    #[error(
+        "detection {index} has the box {bbox} and the score {score}: \
+         all must be finite, and the sides 0 to {MAX_BOX_SIDE} pixels"
+    )]
+    InvalidDetection {
+        /// Its place among the detections, from 0.
+        index: usize,
+        /// Its box.
+        bbox: BoundingBox,
+        /// Its score.
+        score: f32,
+    },
+
+    /// A frame has this many detections, which is more than [`MAX_DETECTIONS`].
+    #[error("there are {0} detections for one frame, but the limit is {MAX_DETECTIONS}")]
+    TooManyDetections(usize),
 
     /// An argument is not finite, or is out of range.
     #[error("the {name} is {value}, but must be {min} to {max}")]

@@ -33,7 +33,8 @@
 //! | [`restoration::Restoration`] | Keeps the filter from amplifying noise |
 //! | [`background::BackgroundSelector`] | Picks the background that the filter learns to ignore |
 //!
-//! A [`MultiTracker`] follows several targets, and keeps them off each other.
+//! A [`MultiTracker`] follows several targets, and keeps them off each other. Both trackers take a
+//! detector's boxes as [`Detection`]s, and a `MultiTracker` starts and ends tracks from them.
 //!
 //! # Conventions
 //!
@@ -51,10 +52,13 @@
 //! | `eval` | The module `eval`, which scores trackers on annotated footage |
 //! | `cli` | The `rcacf` command |
 
+mod assignment;
+mod association;
 pub mod background;
 mod color;
 mod config;
 mod dcf;
+mod detection;
 mod distractors;
 mod error;
 mod estimate;
@@ -75,6 +79,7 @@ mod redetect;
 mod refine;
 pub mod restoration;
 mod sampling;
+mod schedule;
 mod shortcut;
 mod simd;
 #[cfg(feature = "serde")]
@@ -83,6 +88,7 @@ mod tracker;
 mod verifier;
 
 pub use config::Config;
+pub use detection::Detection;
 pub use error::{Error, Result};
 pub use estimate::{Estimate, Status};
 pub use frame::{Frame, PixelFormat, Plane};

@@ -41,3 +41,6 @@ pub const MAX_ZOOM: f32 = 100.0;
 
 /// The most targets of one [`MultiTracker`](crate::MultiTracker).
 pub const MAX_TARGETS: usize = 10_000;
+
+/// The most [detections](crate::Detection) in one frame.
+pub const MAX_DETECTIONS: usize = 1000;

@@ -3,8 +3,10 @@
 mod camera_change;
 mod context;
 mod correction;
+mod detections;
 mod guidance;
 mod learning;
+mod matching;
 mod outcome;
 mod propose;
 mod scene;
@@ -16,12 +18,14 @@ mod view;
 
 pub use camera_change::CameraChange;
 pub use correction::Correction;
-pub(crate) use guidance::check_interval;
+pub(crate) use guidance::{check_guidance, check_interval};
+pub(crate) use matching::{Run, best_pairs};
 pub(crate) use scene::Scene;
 pub(crate) use scratch::{Buffers, CameraScratch, Scratch};
 pub(crate) use view::KeptResponse;
 pub use view::{Filter, ResponseMap};
 
+use crate::association::Association;
 use crate::color::ColorCue;
 use crate::dcf::Dcf;
 use crate::distractors::Distractors;
@@ -31,6 +35,7 @@ use crate::motion::{Camera, History, Motion};
 use crate::network::{Crop, Network};
 use crate::redetect::{Lead, Redetector, Sweep};
 use crate::refine::Refiner;
+use crate::schedule::Schedule;
 use crate::shortcut::Shortcut;
 use crate::verifier::Verifier;
 use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, RotatedBox};
@@ -65,9 +70,11 @@ pub(crate) struct Stages {
     pub refiner: Refiner,
     pub network: Option<Network>,
     pub verifier: Verifier,
+    pub schedule: Schedule,
     pub distractors: Distractors,
     pub redetector: Option<Redetector>,
     pub shortcut: Shortcut,
+    pub association: Association,
     /// A snapshot of version 1 has none, so it is taken from the next frame in which the target is clear.
     pub awaits_initial_template: bool,
     /// Whether a correction was taken since the last update.
@@ -85,7 +92,7 @@ impl Tracker {
     pub fn init(frame: &Frame, bbox: BoundingBox, config: &Config) -> Result<Self> {
         frame.check_box(bbox)?;
         let mut scratch = Scratch::for_config(config)?;
-        let stages = Stages::start(frame, bbox, config, &mut scratch)?;
+        let stages = Stages::start(frame, bbox, config, 0, &mut scratch)?;
         let mut camera_scratch = CameraScratch::new(config);
         let mut camera = camera_scratch.new_camera();
         camera_scratch.skip_to(&mut camera, frame);
@@ -130,7 +137,7 @@ impl Stages {
         let is_followed = matches!(way, Way::Followed(_) | Way::Shortcut);
         match way {
             Way::Followed(observation) => self.learn(observation, &outcome, fft),
-            Way::Shortcut => self.skip(),
+            Way::Shortcut => self.shortcut.skipped += 1,
             Way::Coasted => self.interrupt(),
             Way::Jumped => self.restart(scene.frame, &outcome.motion.target, false, scratch)?,
         }
@@ -139,6 +146,13 @@ impl Stages {
             self.take_initial_template(scene.frame, &self.outlined(), false, scratch)?;
         }
         Ok(self.estimate())
+    }
+
+    /// What `update` would return.
+    pub fn locate(&self, scene: Scene, scratch: &mut Scratch) -> Result<Estimate> {
+        let Scratch { fft, buffers, crop, sweep, .. } = scratch;
+        let (outcome, _) = self.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
+        Ok(self.report(&outcome))
     }
 
     /// Proposes, verifies and decides. It changes nothing.
@@ -150,7 +164,8 @@ impl Stages {
         mut crop: Option<&'s mut Crop>,
         sweep: Option<&mut Sweep>,
     ) -> Result<(Outcome, Way<'s>)> {
-        let (frame, unmoved) = (scene.frame, self.outcome());
+        let frame = scene.frame;
+        let unmoved = Outcome { schedule: self.schedule.waited(), ..self.outcome() };
         let mut distractors = self.distractors.predicted(scene.camera, frame.bounds());
         if let Some(motion) = self.align_alone(scene, &mut buffers.patch)? {
             return Ok((Outcome { motion, distractors, ..unmoved }, Way::Shortcut));
@@ -171,7 +186,8 @@ impl Stages {
         let is_held = action == Action::Follow
             && self.lifecycle.searched_for().max(lifecycle.searched_for()) == 0;
         self.watch_distractors(scene, is_held, &verified, found, &mut distractors);
-        let outcome = Outcome { lifecycle, distractors, searched, ..unmoved };
+        let schedule = verified.schedule;
+        let outcome = Outcome { lifecycle, schedule, distractors, searched, ..unmoved };
         Ok(self.act(action, scene, outcome, proposal, verified))
     }
 

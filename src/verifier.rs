@@ -56,15 +56,6 @@ parameters! {
         straying: f32 = 0.2,
         /// The distances, in sides, at which the ambiguity counts for nothing and in full.
         ambiguous_distances: (f32, f32) = (1.0, 3.0),
-        /// The most frames from one answer of the network to the next, for a target that changes its
-        /// shape and for a rigid one.
-        periods: (f32, f32) = (1.0, 4.0),
-        /// It is asked at once if the log-odds with its last answer would be less than this.
-        min_settled_log_odds: f32 = 2.0,
-        /// It is also asked if the other terms have fallen by this much since that answer.
-        max_fall: f32 = 0.7,
-        /// The same if the filter's second peak has more than this share of its first.
-        max_second_peak: f32 = 0.6,
         /// How fast the usual values follow, once they rest on enough frames.
         usual_rate: f32 = 0.06,
         /// A new filter fits its own patch too well: later frames reach about this share of its peak.
@@ -83,16 +74,6 @@ pub(crate) struct Readings {
     pub initial_similarity: f32,
 }
 
-/// The network's last answer on the tracked box.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Answer {
-    pub log_odds: f32,
-    /// What the other terms added to it.
-    pub support: f32,
-    /// The frames since.
-    pub age: u32,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Verifier {
     pub params: Params,
@@ -101,8 +82,6 @@ pub(crate) struct Verifier {
     pub samples: u32,
     /// The running mean of the log-odds that the target has had by its look.
     pub usual_log_odds: f32,
-    /// None if the box has jumped since.
-    pub answer: Option<Answer>,
 }
 
 impl Verifier {
@@ -112,7 +91,7 @@ impl Verifier {
     /// For a new filter, whose response to its own patch is `own_peak`.
     pub fn new(params: Params, own_peak: f32) -> Self {
         let usual_peak = (own_peak * params.first_peak_share).clamp(0.0, Self::MOST_PEAK);
-        Self { params, usual_peak, samples: 1, usual_log_odds: 0.0, answer: None }
+        Self { params, usual_peak, samples: 1, usual_log_odds: 0.0 }
     }
 
     /// A peak as a share of the usual one.
@@ -153,15 +132,9 @@ impl Verifier {
         )
     }
 
-    /// The network's last log-odds, if a new answer is unlikely to change anything. `rigidity` is from 0
-    /// to 1.
-    pub fn standing_answer(&self, readings: &Readings, rigidity: f32) -> Option<f32> {
-        let Params { periods: (changing, rigid), min_settled_log_odds, max_fall, .. } = self.params;
-        let (answer, support) = (self.answer?, self.log_odds(readings, Some(0.0)));
-        let stands = ((answer.age + 1) as f32) < changing + rigidity * (rigid - changing) - 0.5
-            && answer.log_odds + support > min_settled_log_odds
-            && answer.support - support < max_fall;
-        stands.then_some(answer.log_odds)
+    /// What the filter and the alignment add to the network's log-odds.
+    pub fn support(&self, readings: &Readings) -> f32 {
+        self.log_odds(readings, Some(0.0))
     }
 
     /// Against a place that has these `log_odds` by its look.
@@ -185,23 +158,6 @@ impl Verifier {
         distance_penalty * (distance / (1.0 + straying * frames as f32)).ln_1p()
             + resize_penalty * scale.ln().abs()
             + ambiguity * ramp(distance, ambiguous_distances)
-    }
-
-    /// Forgets what the target scored with other templates.
-    pub fn start_again(&mut self) {
-        (self.answer, self.usual_log_odds) = (None, 0.0);
-    }
-
-    /// Goes on from a frame, in which the network gave these log-odds if it was asked.
-    pub fn advance(&mut self, readings: &Readings, network: Option<f32>) {
-        let support = self.log_odds(readings, Some(0.0));
-        self.wait();
-        self.answer = network.map(|log_odds| Answer { log_odds, support, age: 0 }).or(self.answer);
-    }
-
-    /// Goes on from a frame in which it was not.
-    pub fn wait(&mut self) {
-        self.answer.iter_mut().for_each(|answer| answer.age = answer.age.saturating_add(1));
     }
 
     /// Learns what the target scores, at `pace` times the usual rate, and returns the rate that it took.

@@ -1,12 +1,13 @@
 //! A tracker's memory is bounded, and fixed from the first update on.
 //!
-//! The allocator counts for the whole process, so this file must hold only one test.
+//! The allocator counts for the whole process, so only one test of this file may run at a time.
 
 mod scene;
 
 use std::alloc::System;
 
 use rcacf::{Config, Frame, MultiTracker, Status, Tracker};
+use scene::crowd::Crowd;
 use scene::{HEIGHT, Palette, Picture, START, STROLL_FRAMES, Scene, WIDTH};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 
@@ -68,6 +69,35 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
         }
     }
     assert!(faults.is_empty(), "{faults:?}");
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn an_hour_of_people_who_come_and_go_leaves_memory_flat() {
+    const LAP: usize = 180;
+    const LAPS_IN_AN_HOUR: usize = 3600 * 30 / LAP;
+    let crowd = Crowd::new(0, 3, 20);
+    let clip =
+        Vec::from_iter((0..LAP).map(|index| (crowd.picture(index), crowd.detections(index))));
+    let (mut held, mut last_id) = (Vec::with_capacity(LAPS_IN_AN_HOUR), 0);
+    let region = Region::new(ALLOCATOR);
+    let mut tracker = MultiTracker::new(&Config::fast()).unwrap();
+    for _ in 0..LAPS_IN_AN_HOUR {
+        for (picture, detections) in &clip {
+            tracker.update(&picture.frame()).unwrap();
+            if tracker.needs_detections() {
+                let ids = tracker.match_detections(&picture.frame(), detections).unwrap();
+                last_id = ids.into_iter().flatten().map(|id| id.0).fold(last_id, u64::max);
+            }
+        }
+        held.push(region.change().bytes_allocated - region.change().bytes_deallocated);
+    }
+    let [early, late] = [&held[..LAPS_IN_AN_HOUR / 4], &held[LAPS_IN_AN_HOUR * 3 / 4..]]
+        .map(|laps| *laps.iter().max().unwrap());
+    println!(
+        "{last_id} tracks; at most {early} bytes in the first quarter of an hour, and {late} in the last"
+    );
+    assert!(last_id > 1000 && late < early + 1_000_000);
 }
 
 /// The bytes that a `MultiTracker` holds for each target.

@@ -6,10 +6,12 @@
 mod cast;
 #[path = "../../src/bin/rcacf/track/label/keyframes/mod.rs"]
 mod keyframes;
+#[path = "../../src/bin/rcacf/track/table/mod.rs"]
+mod table;
 
 /// Where the command has it.
 mod track {
-    pub(crate) use super::cast;
+    pub(crate) use super::{cast, table};
 }
 
 use rcacf::limits::{MAX_BOX_SIDE, MIN_BOX_SIDE};
@@ -18,7 +20,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(keyframes::Keyframes { cast, boxes, .. }) = keyframes::Keyframes::parse(text) else {
         return;
     };
-    assert_eq!(cast.classes().1.len(), cast.names.len());
+    let classes = cast.classes();
+    assert!(
+        (0..cast.names.len()).all(|target| classes.index_of(&cast, target) < classes.names.len())
+    );
     assert!(cast.names.iter().all(|name| !name.is_empty() && !name.contains(char::is_control)));
     for ((frame, target), bbox) in boxes {
         assert!(frame >= 1 && target < cast.names.len());

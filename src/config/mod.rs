@@ -12,8 +12,8 @@ use crate::features::FeatureExtractor;
 use crate::restoration::Restoration;
 use crate::simd::LANES;
 use crate::{
-    Result, color, dcf, distractors, lifecycle, motion, network, redetect, refine, shortcut,
-    verifier,
+    Result, association, color, dcf, distractors, lifecycle, motion, network, redetect, refine,
+    schedule, shortcut, verifier,
 };
 
 /// The strategies and numbers of a [`Tracker`](crate::Tracker). Start from a preset:
@@ -47,10 +47,12 @@ pub struct Config {
     pub(crate) refine: refine::Params,
     pub(crate) network: network::Params,
     pub(crate) verifier: verifier::Params,
+    pub(crate) schedule: schedule::Params,
     pub(crate) lifecycle: lifecycle::Params,
     pub(crate) distractors: distractors::Params,
     pub(crate) redetect: redetect::Params,
     pub(crate) shortcut: shortcut::Params,
+    pub(crate) association: association::Params,
 }
 
 impl Config {
@@ -112,6 +114,7 @@ impl Config {
         self.dcf.check()?;
         self.shortcut.check()?;
         self.color.check()?;
+        self.association.check()?;
         self.motion.check()
     }
 }

@@ -23,10 +23,12 @@ impl Default for Config {
             refine: Default::default(),
             network: Default::default(),
             verifier: Default::default(),
+            schedule: Default::default(),
             lifecycle: Default::default(),
             distractors: Default::default(),
             redetect: Default::default(),
             shortcut: Default::default(),
+            association: Default::default(),
         }
     }
 }
@@ -53,7 +55,7 @@ impl Config {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
         config.refine.gradients = Hog::light();
-        config.verifier.periods = (3.0, 12.0);
+        config.schedule.periods = (3.0, 12.0);
         config.motion.jitter.0 = 0.015;
         config.redetect.survey_period = 16;
         config.shortcut.period = 6;

@@ -95,4 +95,13 @@ settings! {
     with_angle_following, angle_following: bool = refine.follows_angle;
     /// Sets whether the whole frame is searched while the target is lost.
     with_redetection, redetection: bool = redetect.is_on;
+    /// Sets the least score with which a [detection](crate::MultiTracker::match_detections) starts a track.
+    /// One with less can still be matched with a target.
+    with_birth_score, birth_score: f32 = association.birth_score;
+    /// Sets the least score with which a new track is reported at once. With less, it is tentative until
+    /// the detector's next runs confirm it.
+    with_sure_score, sure_score: f32 = association.sure_score;
+    /// Sets the frames for which a track that a detector started is kept after it was last seen, from 1 to
+    /// 100,000. An object that returns within them gets its old id.
+    with_max_lost_frames, max_lost_frames: u32 = association.max_lost_frames;
 }

@@ -120,12 +120,24 @@ pub(super) fn read_numbers<T: FromStr>(path: &Path) -> Result<Vec<T>> {
     Ok(numbers)
 }
 
-/// The numbers of each row, with the row's line number. Titles and a header are passed over.
-pub(super) fn read_table(path: &Path) -> Result<Vec<(usize, Vec<f32>)>> {
-    let text = read_text(path)?;
-    let rows =
-        rows(&text).skip_while(Row::is_heading).map(|row| Ok((row.line_number, row.numbers()?)));
-    rows.collect::<Parsed<_>>().map_err(|problem| EvalError::content(path, problem))
+/// The numbers of each row of a MOTChallenge file, with the row's line number. Titles and a header are passed
+/// over, unless the header shows that the columns are others.
+pub(super) fn parse_table(text: &str) -> Parsed<Vec<(usize, Vec<f32>)>> {
+    let is_other_header = |row: &Row| match row.fields[..] {
+        [first, second, _, _, _, ..] => {
+            first.to_lowercase().starts_with("frame") && !second.to_lowercase().contains("id")
+        }
+        _ => false,
+    };
+    if let Some(header) = rows(text).take_while(Row::is_heading).find(is_other_header) {
+        let found = quote(&header.fields.join(", "));
+        return Err(header
+            .problem(&format!("the columns are {found}, but must name x, y, width and height")));
+    }
+    rows(text)
+        .skip_while(Row::is_heading)
+        .map(|row| Ok((row.line_number, row.numbers()?)))
+        .collect()
 }
 
 /// A text file of up to [`MAX_TEXT_BYTES`], in UTF-8 or in UTF-16 with a byte-order mark.

@@ -1,7 +1,8 @@
 //! Scores trackers on annotated footage, as the Object Tracking Benchmark (OTB) does.
 //!
 //! [`find_targets`] reads a data set, [`run`] follows its targets with any number of labelled
-//! configs, and an [`Outcome`] holds each one's boxes and scores.
+//! configs, and an [`Outcome`] holds each one's boxes and scores. [`find_crowds`] does the same for
+//! tracking many objects with a detector.
 //!
 //! ```no_run
 //! use rcacf::Config;
@@ -21,6 +22,8 @@
 mod ablations;
 mod alteration;
 mod box_file;
+mod crowd;
+mod crowd_score;
 mod dataset;
 mod error;
 mod folder;
@@ -42,10 +45,13 @@ mod uav123;
 pub use ablations::ablations;
 pub use alteration::Alteration;
 pub use box_file::{MAX_TEXT_BYTES, read_text};
+pub use crowd::{Crowd, CrowdResults, CrowdRun, find_crowds};
+pub use crowd_score::{CrowdCounts, CrowdScores, IdentifiedBoxes};
 pub use dataset::{find_named_targets, find_targets};
 pub use error::{EvalError, MAX_JITTER_RUNS};
 pub use folder::{list_chosen_images, list_images};
 pub use images::{Damage, ImageFile, MAX_IMAGE_BYTES, read_image};
+pub use mot::{DetectionsByFrame, parse_detections};
 pub use outcome::{Outcome, StatusCounts, StatusReport, Summary};
 pub use protocol::{Protocol, Start};
 pub use results::{read_results, write_results};

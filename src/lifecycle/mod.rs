@@ -47,7 +47,13 @@ parameters! {
 pub(crate) const CERTAIN: f32 = 40.0;
 
 impl Params {
-    /// Undoes [`Lifecycle::confidence`].
+    /// The chance of an IoU above 0.5, at this belief.
+    pub fn confidence_at(&self, belief: f32) -> f32 {
+        let (slope, offset) = self.calibration;
+        sigmoid(slope * belief + offset)
+    }
+
+    /// Undoes [`confidence_at`](Self::confidence_at).
     #[cfg(feature = "serde")]
     pub fn belief_at(&self, confidence: f32) -> f32 {
         let (slope, offset) = self.calibration;
@@ -220,10 +226,8 @@ impl Lifecycle {
         Self { belief: log_odds.clamp(least, most), ..self }
     }
 
-    /// The chance of an IoU above 0.5.
     pub fn confidence(&self) -> f32 {
-        let (slope, offset) = self.params.calibration;
-        sigmoid(slope * self.belief + offset)
+        self.params.confidence_at(self.belief)
     }
 
     pub fn status(&self) -> Status {

@@ -33,6 +33,8 @@ parameters! {
         coasting: f32 = 0.93,
         /// The share of its error in an earlier frame that the box is taken to have still.
         late_share: f32 = 0.8,
+        /// The share of its growth since that frame that is taken for the target's.
+        late_growth: f32 = 0.4,
         /// In pixels. A thinner box has too little in it, and is tracked with its surroundings.
         least_first_side: f32 = 8.0,
         /// The least that a side may shrink to, in pixels.

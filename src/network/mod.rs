@@ -18,6 +18,8 @@ use inference::{Activations, LAYERS, Memory};
 
 /// A peak within this many sides of the middle of a crop is on what the crop was cut around.
 pub(crate) const SAME_PLACE: f32 = 0.4;
+/// As far as a target goes in the few frames that a detector takes.
+pub(crate) const NEARBY: f32 = 0.9;
 /// Two boxes whose centres are this many sides apart are on two things.
 pub(crate) const APART: f32 = 0.55;
 
@@ -26,6 +28,9 @@ parameters! {
         is_on: bool = true,
         /// The log-odds from which a crop becomes the online template.
         min_template_log_odds: f32 = 3.0,
+        /// The least frames from one online template to the next. One that followed every frame would
+        /// slide onto an occluder along with the box.
+        template_period: u32 = 10,
     }
 }
 
@@ -37,6 +42,8 @@ pub(crate) struct Network {
     pub initial: Template,
     /// From a recent frame in which the target was clear.
     pub online: Template,
+    /// The number of the frame from which it may be replaced.
+    pub online_until: u64,
 }
 
 /// A view of the target.
@@ -112,7 +119,15 @@ impl Template {
 impl Network {
     /// It is of no use until its templates have been learned.
     pub fn blank(params: Params) -> Self {
-        Self { params, initial: Template::blank(), online: Template::blank() }
+        Self { params, initial: Template::blank(), online: Template::blank(), online_until: 0 }
+    }
+
+    /// Takes a crop as the online template if one is due, and the `log_odds` of the `target` in it are high.
+    pub fn offer(&mut self, crop: &Crop, target: &RotatedBox, log_odds: f32, frame_number: u64) {
+        if frame_number >= self.online_until && log_odds > self.params.min_template_log_odds {
+            self.online.learn(crop, target);
+            self.online_until = frame_number.saturating_add(self.params.template_period.into());
+        }
     }
 
     /// Where the target is in a crop.

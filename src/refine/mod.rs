@@ -8,6 +8,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use alignment::Alignment;
 pub(crate) use outline::{Fusion, Outline, Suggestion};
 pub(crate) use params::Params;
 
@@ -18,7 +19,6 @@ use nalgebra::Vector2;
 use crate::features::TargetPatch;
 use crate::simd::ramp;
 use crate::{Frame, Result, RotatedBox};
-use alignment::Alignment;
 use template::Template;
 
 /// The usual misfit of a template that has yet to be tried.

@@ -1,8 +1,10 @@
 //! A snapshot of many targets: one of each, under a tag of its own.
 
 use super::records::Targets;
+use super::values::within;
 use super::{damaged, decode, open, restoring, saving, seal, version2};
 use crate::limits::MAX_TARGETS;
+use crate::tracker::Scratch;
 use crate::{Config, MultiTracker, Result, TargetId, Tracker};
 
 const TAG: &[u8; 8] = b"RCACFALL";
@@ -19,7 +21,9 @@ impl MultiTracker {
         let (last_id, frame_number) = (self.last_id, self.frame_number);
         let is_data = |config: &Config| ciborium::Value::serialized(config).is_ok();
         let config = self.targets.is_empty().then(|| self.config.clone()).filter(is_data);
-        seal(TAG, &Targets { last_id, frame_number, targets: targets.collect(), config })
+        let (targets, need) = (targets.collect(), Some(self.need));
+        let has_redetection = Some(self.config.redetection());
+        seal(TAG, &Targets { last_id, frame_number, targets, config, has_redetection, need })
     }
 
     /// As [`Tracker::resume`]. A tracker that had a strategy of your own and no targets takes all
@@ -29,7 +33,7 @@ impl MultiTracker {
     ///
     /// As for that.
     pub fn resume(snapshot: &[u8], config: &Config) -> Result<Self> {
-        let Targets { last_id, frame_number, targets, config: saved_config } =
+        let Targets { last_id, frame_number, targets, config: saved_config, has_redetection, need } =
             match open(TAG, snapshot)? {
                 (..=2, body) => migrate(decode(body)?)?,
                 (_, body) => decode(body)?,
@@ -42,6 +46,10 @@ impl MultiTracker {
         let mut tracker = match targets.first() {
             Some((_, first)) => {
                 let Tracker { config, camera, scratch, .. } = restoring::tracker(first, config)?;
+                // A track has no search of its own, so its record cannot tell.
+                let config =
+                    has_redetection.map_or(config.clone(), |is_on| config.with_redetection(is_on));
+                let scratch = Scratch::new(&config, scratch.fft.side())?;
                 Self { camera, ..Self::with_scratch(config, scratch) }
             }
             None => Self::new(saved_config.as_ref().unwrap_or(config))?,
@@ -50,13 +58,23 @@ impl MultiTracker {
             let stages = restoring::stages(saved, &tracker.config, &mut tracker.scratches[0])?;
             tracker.push(TargetId(*id), stages);
         }
-        Ok(Self { last_id, frame_number, ..tracker })
+        let need = within("need for detections", need.unwrap_or(1.0), 0.0..=1.0)?;
+        Ok(Self { last_id, frame_number, need, ..tracker })
     }
 }
 
 fn migrate(
-    Targets { last_id, frame_number, targets, config }: Targets<version2::Snapshot>,
+    Targets { last_id, frame_number, targets, config, has_redetection, need }: Targets<
+        version2::Snapshot,
+    >,
 ) -> Result<Targets> {
     let targets = targets.into_iter().map(|(id, old)| Ok((id, version2::migrate(old)?)));
-    Ok(Targets { last_id, frame_number, targets: targets.collect::<Result<_>>()?, config })
+    Ok(Targets {
+        last_id,
+        frame_number,
+        targets: targets.collect::<Result<_>>()?,
+        config,
+        has_redetection,
+        need,
+    })
 }

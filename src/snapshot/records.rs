@@ -25,6 +25,7 @@ pub struct Snapshot {
     pub ambiguity: f32,
     pub redetect: Option<Redetect>,
     pub shortcut: Shortcut,
+    pub association: Option<Association>,
     pub is_corrected: bool,
     /// A hash of the latest frame.
     pub fingerprint: Option<u32>,
@@ -40,6 +41,9 @@ pub struct Targets<Target = Snapshot> {
     /// The settings, if there is no target to hold them and no strategy is the user's code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub config: Option<crate::Config>,
+    pub has_redetection: Option<bool>,
+    /// From 0 just after a run of the detector to 1, when the next is due.
+    pub need: Option<f32>,
 }
 
 /// The centre's x and y, the width, the height and the angle, in pixels and radians.
@@ -164,10 +168,12 @@ pub struct Refine {
     pub last_misfit: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Network {
     /// The initial one and the online one, unless the initial one is still to be taken.
     pub templates: Option<[Template; 2]>,
+    /// The number of the frame from which the online one may be replaced.
+    pub online_until: u64,
 }
 
 /// As pixels, so that it means the same to any weights.
@@ -197,6 +203,8 @@ pub struct Redetect {
     pub initial_box: Option<Place>,
     /// Each with its correlation.
     pub tried: Vec<Option<(Place, f32)>>,
+    pub turn: u32,
+    pub resting: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -206,4 +214,20 @@ pub struct Shortcut {
     pub skipped: u32,
     #[serde(default)]
     pub resting: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Association {
+    pub birth_score: f32,
+    pub sure_score: f32,
+    pub max_lost_frames: u32,
+    /// If a detection started the target: its class, whether it is confirmed, and its template's score.
+    pub track: Option<(Option<u32>, bool, Option<f32>)>,
+    /// In frames.
+    pub credit: Option<f32>,
+    /// The numbers of the last frames in which the detector ran, and in which it had a box for the target.
+    pub run_at: u64,
+    pub matched_at: u64,
+    /// The number of the frame that the initial template is from.
+    pub template_from: u64,
 }

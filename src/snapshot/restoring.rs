@@ -3,6 +3,7 @@
 use super::records::{self, Snapshot};
 use super::values::{Order, SIGNED, UNSIGNED, both_within, within};
 use super::{damaged, settings};
+use crate::association::{self, Association};
 use crate::color::ColorCue;
 use crate::dcf::{Dcf, Grid};
 use crate::distractors::{Distractors, Track};
@@ -14,10 +15,11 @@ use crate::motion::{Course, History, Moment, Motion, Pace};
 use crate::network::{Crop, Network};
 use crate::redetect::{Lead, Redetector};
 use crate::refine::{Outline, Refiner};
+use crate::schedule::{LastAnswer, Schedule};
 use crate::shortcut::Shortcut;
 use crate::simd::LANES;
 use crate::tracker::{CameraScratch, Scratch, Stages, check_interval};
-use crate::verifier::{Answer, Verifier};
+use crate::verifier::Verifier;
 use crate::{Config, Result, RotatedBox, Tracker};
 
 /// No offset in sides is beyond this.
@@ -70,6 +72,7 @@ pub fn stages(
             .map(|(saved, crop)| network(saved, config, crop))
             .transpose()?,
         verifier: verifier(&saved.verifier, config)?,
+        schedule: schedule(&saved.verifier, config)?,
         distractors: distractors(saved, config)?,
         redetector: redetect
             .map(|saved| redetector(saved, config, motion.target, &refiner))
@@ -81,6 +84,7 @@ pub fn stages(
             is_open: saved.shortcut.is_open,
             skipped: saved.shortcut.skipped.min(config.filter_period()),
         },
+        association: association(saved, config)?,
         awaits_initial_template: saved.refine.initial_template.is_none()
             || saved_network.is_some_and(|network| network.templates.is_none()),
         is_corrected: saved.is_corrected,
@@ -200,7 +204,7 @@ fn refiner(
 }
 
 fn network(saved: &records::Network, config: &Config, crop: &mut Crop) -> Result<Network> {
-    let mut stage = Network::blank(config.network);
+    let mut stage = Network { online_until: saved.online_until, ..Network::blank(config.network) };
     let templates = [&mut stage.initial, &mut stage.online].into_iter();
     for (template, records::Template { pixels, target }) in
         templates.zip(saved.templates.iter().flatten())
@@ -218,17 +222,20 @@ fn network(saved: &records::Network, config: &Config, crop: &mut Crop) -> Result
 }
 
 fn verifier(saved: &records::Verifier, config: &Config) -> Result<Verifier> {
-    let answer = |(log_odds, support, age)| {
-        let [log_odds, support] = both_within("log-odds", [log_odds, support], SIGNED)?.into();
-        Ok(Answer { log_odds, support, age })
-    };
     Ok(Verifier {
         params: config.verifier,
         usual_peak: within("usual peak", saved.usual_peak, 0.0..=Verifier::MOST_PEAK)?,
         usual_log_odds: within("usual log-odds", saved.usual_log_odds, UNSIGNED)?,
         samples: saved.samples,
-        answer: saved.answer.map(answer).transpose()?,
     })
+}
+
+fn schedule(saved: &records::Verifier, config: &Config) -> Result<Schedule> {
+    let last = |(log_odds, support, age)| {
+        let [log_odds, support] = both_within("log-odds", [log_odds, support], SIGNED)?.into();
+        Ok(LastAnswer { log_odds, support, age })
+    };
+    Ok(Schedule { params: config.schedule, last: saved.answer.map(last).transpose()? })
 }
 
 fn distractors(saved: &Snapshot, config: &Config) -> Result<Distractors> {
@@ -253,6 +260,7 @@ fn redetector(
     let initial_box = saved.initial_box.map_or(Ok(latest), place)?.within_limits();
     let stand_in = Sketch::of(refiner.template.values.chunks_exact(TargetPatch::CELLS));
     let mut stage = Redetector::new(config.redetect, initial_box, stand_in);
+    (stage.turn, stage.resting) = (saved.turn, saved.resting.min(config.redetect.rests.1));
     for (sketch, saved) in
         [(&mut stage.sketch, &saved.sketch), (&mut stage.initial_sketch, &saved.initial_sketch)]
     {
@@ -267,4 +275,20 @@ fn redetector(
         *slot = saved.map(lead).transpose()?;
     }
     Ok(stage)
+}
+
+fn association(saved: &Snapshot, config: &Config) -> Result<Association> {
+    let params = config.association;
+    let Some(records::Association { track, credit, run_at, matched_at, template_from, .. }) =
+        saved.association
+    else {
+        return Ok(Association::new(params, None, saved.history.frame_number));
+    };
+    let track = track.map(|(class, is_confirmed, template_score)| association::Track {
+        class,
+        is_confirmed,
+        template_score,
+    });
+    let credit = credit.map(|credit| within("credit", credit, SIGNED)).transpose()?;
+    Ok(Association { params, track, credit, run_at, matched_at, template_from })
 }

@@ -2,6 +2,7 @@
 
 use super::records::{self, Snapshot, Strategy};
 use super::values::{Floats, Order};
+use crate::association::Association;
 use crate::color::ColorCue;
 use crate::dcf::Dcf;
 use crate::features::Hog;
@@ -11,6 +12,7 @@ use crate::motion::{Camera, History, Motion};
 use crate::network::{Network, Template};
 use crate::redetect::Redetector;
 use crate::refine::Refiner;
+use crate::schedule::Schedule;
 use crate::tracker::{CameraScratch, Stages};
 use crate::verifier::Verifier;
 use crate::{Config, RotatedBox};
@@ -36,7 +38,7 @@ pub fn snapshot(
         color: stages.color.as_ref().map(color),
         refine: refine(&stages.refiner, has_initial),
         network: stages.network.as_ref().map(|stage| network(stage, has_initial)),
-        verifier: verifier(&stages.verifier),
+        verifier: verifier(&stages.verifier, &stages.schedule),
         distractors: tracks
             .map(|slot| {
                 slot.map(|track| (track.center.into(), track.velocity.into(), track.unseen_for))
@@ -44,6 +46,7 @@ pub fn snapshot(
             .collect(),
         ambiguity: stages.distractors.ambiguity,
         redetect: stages.redetector.as_ref().map(redetect),
+        association: Some(association(&stages.association)),
         is_corrected: stages.is_corrected,
         fingerprint: None,
         shortcut: records::Shortcut {
@@ -165,13 +168,15 @@ fn network(stage: &Network, has_initial: bool) -> records::Network {
     };
     records::Network {
         templates: has_initial.then(|| [&stage.initial, &stage.online].map(template)),
+        online_until: stage.online_until,
     }
 }
 
 fn verifier(
-    &Verifier { usual_peak, usual_log_odds, samples, answer, .. }: &Verifier,
+    &Verifier { usual_peak, usual_log_odds, samples, .. }: &Verifier,
+    schedule: &Schedule,
 ) -> records::Verifier {
-    let answer = answer.map(|answer| (answer.log_odds, answer.support, answer.age));
+    let answer = schedule.last.map(|last| (last.log_odds, last.support, last.age));
     records::Verifier { usual_peak, usual_log_odds, samples, answer }
 }
 
@@ -185,5 +190,22 @@ fn redetect(stage: &Redetector) -> records::Redetect {
             .iter()
             .map(|tried| tried.map(|lead| (place(&lead.place), lead.correlation)))
             .collect(),
+        turn: stage.turn,
+        resting: stage.resting,
+    }
+}
+
+fn association(
+    &Association { params, track, credit, run_at, matched_at, template_from }: &Association,
+) -> records::Association {
+    records::Association {
+        birth_score: params.birth_score,
+        sure_score: params.sure_score,
+        max_lost_frames: params.max_lost_frames,
+        track: track.map(|track| (track.class, track.is_confirmed, track.template_score)),
+        credit,
+        run_at,
+        matched_at,
+        template_from,
     }
 }

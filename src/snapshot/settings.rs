@@ -10,7 +10,19 @@ use crate::{Config, Error, Result};
 
 /// The snapshot's own settings over its preset's, with the user's code from `given`.
 pub fn config(
-    Snapshot { preset, motion, camera, dcf, color, refine, network, redetect, shortcut, .. }: &Snapshot,
+    Snapshot {
+        preset,
+        motion,
+        camera,
+        dcf,
+        color,
+        refine,
+        network,
+        redetect,
+        shortcut,
+        association,
+        ..
+    }: &Snapshot,
     given: &Config,
 ) -> Result<Config> {
     let preset = Config::preset(preset).map_err(damaged)?;
@@ -24,6 +36,12 @@ pub fn config(
         .with_size_following(refine.follows_size)
         .with_angle_following(refine.follows_angle)
         .with_redetection(redetect.is_some());
+    if let Some(saved) = association {
+        config = config
+            .with_birth_score(saved.birth_score)
+            .with_sure_score(saved.sure_score)
+            .with_max_lost_frames(saved.max_lost_frames);
+    }
     config.strategies = strategies(dcf, given)?;
     config.dcf = dcf::Params {
         padding: dcf.padding,

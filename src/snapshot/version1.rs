@@ -100,7 +100,7 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             usual_misfit: 1.0 - model.baseline_similarity,
             last_misfit: 1.0,
         },
-        network: (preset != "paper").then_some(records::Network { templates: None }),
+        network: (preset != "paper").then(records::Network::default),
         verifier: records::Verifier {
             usual_peak: model.baseline_peak,
             samples: model.baseline_frames,
@@ -110,6 +110,7 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
         distractors: Vec::new(),
         ambiguity: 0.0,
         redetect: settings.get::<bool>("redetection")?.then(records::Redetect::default),
+        association: None,
         is_corrected: false,
         fingerprint: None,
         shortcut: records::Shortcut { filter_period: 1, is_open: false, skipped: 0, resting: 0 },

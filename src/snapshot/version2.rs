@@ -112,9 +112,10 @@ pub fn migrate(old: Snapshot) -> Result<records::Snapshot> {
             usual_misfit: refine.usual_misfit,
             last_misfit: refine.last_misfit,
         },
-        network: refine
-            .has_head
-            .then(|| records::Network { templates: template.map(|one| [one.clone(), one]) }),
+        network: refine.has_head.then(|| records::Network {
+            templates: template.map(|one| [one.clone(), one]),
+            online_until: 0,
+        }),
         verifier: records::Verifier {
             usual_peak: confidence.baseline_peak,
             samples: confidence.baseline_frames,
@@ -129,9 +130,10 @@ pub fn migrate(old: Snapshot) -> Result<records::Snapshot> {
             sketch: confidence.sketch,
             initial_sketch: confidence.first_sketch,
             initial_box: redetect.first,
-            tried: Vec::new(),
+            ..records::Redetect::default()
         }),
         shortcut: old.shortcut,
+        association: None,
         is_corrected: false,
         fingerprint: None,
     })

@@ -35,7 +35,10 @@ impl Stages {
         let is_adrift = self.lifecycle.is_lost() && !is_held;
         let shortfall = if is_adrift { self.verifier.shortfall_penalty(own.log_odds) } else { 0.0 };
         Candidates {
-            own: Candidate { log_odds: own.log_odds - shortfall, ..own },
+            own: Candidate {
+                log_odds: own.log_odds - shortfall - self.association.penalty(),
+                ..own
+            },
             challenger: challengers.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds)),
             has_look_alike: verified
                 .answer

@@ -124,11 +124,7 @@ impl Stages {
         self.check_size(frame)?;
         let now = self.history.frame_number;
         let then = correction.frame_number.unwrap_or(now);
-        Error::unless_within(
-            "correction's frame",
-            then as f64,
-            (now.saturating_sub(MAX_CORRECTION_AGE) as f64, now as f64),
-        )?;
+        check_age("correction's frame", then, now)?;
         let tracked = self.history.at(then).reported;
         let given = self.as_tracked(frame, correction.place, &tracked)?;
         let was_on_target = given.bbox().iou(&tracked.bbox()) > ON_TARGET;
@@ -136,7 +132,8 @@ impl Stages {
             self.adopt(frame, given, was_on_target, scratch)?;
             true
         } else if was_on_target && self.has_kept_pace_since(then) {
-            self.carry_forward(frame, &given, then, scratch)?;
+            let target = self.carry_forward(frame, &given, then, self.motion.params.late_share);
+            self.adopt(frame, target, true, scratch)?;
             true
         } else {
             self.seek_near(frame, &given, then, scratch)?
@@ -158,33 +155,42 @@ impl Stages {
     /// followed all along. It also can if the tracker was lost all along, though its box was on the target:
     /// then it no longer recognises the target, and only the detector can teach it.
     fn has_kept_pace_since(&self, then: u64) -> bool {
-        let is_followed = self.history.since(then).all(|moment| moment.is_followed);
-        is_followed && self.lifecycle.status() == Status::Tracking
+        self.has_followed_since(then) && self.lifecycle.status() == Status::Tracking
             || self.lifecycle.is_lost()
                 && u64::from(self.lifecycle.searched_for()) > self.history.frame_number - then
     }
 
-    /// Takes the error that the box had in frame `then` off it now.
-    fn carry_forward(
+    /// Whether the box has neither jumped nor coasted after frame `then`, and is not lost.
+    pub(super) fn has_followed_since(&self, then: u64) -> bool {
+        !self.lifecycle.is_lost() && self.history.since(then).all(|moment| moment.is_followed)
+    }
+
+    /// The latest box without this `share` of the error that the box had in frame `then`.
+    pub(super) fn carry_forward(
         &mut self,
         frame: &Frame,
         given: &RotatedBox,
         then: u64,
-        scratch: &mut Scratch,
-    ) -> Result<()> {
+        share: f32,
+    ) -> RotatedBox {
         let tracked = self.history.at(then).reported;
-        let error = Outline::between(&tracked, given).scaled(self.motion.params.late_share);
+        let (error, trusted_growth) =
+            (Outline::between(&tracked, given).scaled(share), self.motion.params.late_growth);
         let corrected = |place: &RotatedBox| {
             let angle = place.angle + given.angle - tracked.angle;
-            RotatedBox { angle, ..error.around(place) }.within_limits().touching(frame.bounds())
+            // Much of a change of size in a few frames is the tracker's own error.
+            let growth = place.size.component_div(&tracked.size);
+            let doubted = growth.map(|growth| growth.powf(share * (trusted_growth - 1.0)));
+            RotatedBox { angle, ..error.around(place).scaled(doubted) }
+                .within_limits()
+                .touching(frame.bounds())
         };
-        self.adopt(frame, corrected(&self.estimate().rotated_box), true, scratch)?;
         // Or else a box that is still on its way would be corrected twice.
         for number in then..self.history.frame_number {
             let past = &mut self.history.at_mut(number).reported;
             *past = corrected(past);
         }
-        Ok(())
+        corrected(&self.estimate().rotated_box)
     }
 
     /// Verifies the places that a box of frame `then` points to now, and returns whether the box jumped
@@ -197,11 +203,9 @@ impl Stages {
         scratch: &mut Scratch,
     ) -> Result<bool> {
         let Scratch { fft, buffers, crop, .. } = scratch;
-        let camera = self.history.since(then).map(|moment| moment.camera).sum::<Vector2<f32>>();
         // The target may have kept its place in the scene, or the camera may have followed it.
-        let [first, second] = [given.center + camera, given.center].map(|center| {
-            self.verify_near(frame, given.moved_to(center), fft, buffers, crop.as_mut())
-        });
+        let [first, second] = [self.in_latest_frame(*given, then), *given]
+            .map(|place| self.verify_near(frame, place, fft, buffers, crop.as_mut()));
         let best = std::cmp::max_by(first?, second?, |a, b| a.log_odds.total_cmp(&b.log_odds));
         let is_elsewhere = best.target.bbox().iou(&self.outlined().bbox()) < ON_TARGET;
         let is_lost = self.lifecycle.is_lost();
@@ -224,17 +228,20 @@ impl Stages {
         Ok(is_taken)
     }
 
-    /// An upright box takes the angle of the `tracked` one.
+    /// An upright box, turned as the `tracked` one is.
+    pub(super) fn at_angle_of(&self, tracked: &RotatedBox, bbox: BoundingBox) -> RotatedBox {
+        if self.refiner.params.follows_size {
+            tracked.fitted_to(bbox).within_limits()
+        } else {
+            RotatedBox { angle: tracked.angle, ..bbox.into() }
+        }
+    }
+
     fn as_tracked(&self, frame: &Frame, place: Place, tracked: &RotatedBox) -> Result<RotatedBox> {
         match place {
             Place::Upright(bbox) => {
                 frame.check_box(bbox)?;
-                let unturned = RotatedBox { angle: tracked.angle, ..bbox.into() };
-                Ok(if self.refiner.params.follows_size {
-                    tracked.fitted_to(bbox).within_limits()
-                } else {
-                    unturned
-                })
+                Ok(self.at_angle_of(tracked, bbox))
             }
             Place::Rotated(rotated) => {
                 Error::unless_within("angle", rotated.angle.into(), ((-TAU).into(), TAU.into()))?;
@@ -257,20 +264,46 @@ impl Stages {
         if status == Status::Tracking
             && own.corners().into_iter().zip(target.corners()).all(is_near)
         {
-            let unshared = target.scaled(self.motion.reported_share.map(f32::recip));
             self.motion.target.angle += target.angle - own.angle;
-            self.refiner.outline = Outline::between(&self.motion.target, &unshared);
+            self.report_as(&target);
             return Ok(());
         }
+        self.refit(frame, target, was_on_target, scratch)?;
+        self.take_initial_template(frame, &self.outlined(), was_on_target, scratch)?;
+        self.lifecycle = self.lifecycle.correct();
+        Ok(())
+    }
+
+    /// Changes the reported box, and nothing that was learned.
+    pub(super) fn report_as(&mut self, target: &RotatedBox) {
+        let unshared = target.scaled(self.motion.reported_share.map(f32::recip));
+        self.refiner.outline = Outline::between(&self.motion.target, &unshared);
+    }
+
+    /// Puts the box at `target`, and fits the filter and the alignment to it there.
+    pub(super) fn refit(
+        &mut self,
+        frame: &Frame,
+        target: RotatedBox,
+        was_on_target: bool,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let mut motion =
             Motion { interval: self.motion.interval, ..Motion::new(self.motion.params, target) };
         if was_on_target {
             (motion.pace, motion.course.velocity) = (self.motion.pace, self.motion.course.velocity);
         }
         self.restart(frame, &motion.target, true, scratch)?;
-        self.take_initial_template(frame, &motion.target, was_on_target, scratch)?;
         (self.motion, self.refiner.outline) = (motion, Outline::default());
-        self.lifecycle = self.lifecycle.correct();
         Ok(())
     }
+}
+
+/// Refuses the frame numbered `then` if it is after the latest, or too long before it.
+pub(super) fn check_age(name: &'static str, then: u64, now: u64) -> Result<()> {
+    Error::unless_within(
+        name,
+        then as f64,
+        (now.saturating_sub(MAX_CORRECTION_AGE) as f64, now as f64),
+    )
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::{Scene, Scratch, Tracker};
+use super::{Scene, Tracker};
 use crate::background::BackgroundSelector;
 use crate::limits::MAX_INTERVAL;
 use crate::restoration::Restoration;
@@ -44,13 +44,8 @@ impl Tracker {
         hint: Option<Point2<f32>>,
         others: &[BoundingBox],
     ) -> Result<Estimate> {
-        if let Some(hint) = hint.filter(|hint| !(hint.x.is_finite() && hint.y.is_finite())) {
-            return Err(Error::InvalidHint { x: hint.x, y: hint.y });
-        }
-        match others.iter().find(|other| !(other.area() + other.x + other.y).is_finite()) {
-            Some(&other) => Err(Error::InvalidBox(other)),
-            None => self.step(Scene { hint, others, ..Scene::of(frame) }),
-        }
+        check_guidance(hint.into_iter(), others)?;
+        self.step(Scene { hint, others, ..Scene::of(frame) })
     }
 
     /// What [`update`](Self::update) would return. Nothing is learned, not even the position:
@@ -60,12 +55,9 @@ impl Tracker {
     ///
     /// As for [`update`](Self::update).
     pub fn locate(&mut self, frame: &Frame) -> Result<Estimate> {
-        let (stages, Scratch { fft, buffers, crop, sweep, .. }) = (&self.stages, &mut self.scratch);
-        stages.check_size(frame)?;
-        let scene =
-            Scene { camera: self.camera_scratch.observe(&self.camera, frame), ..Scene::of(frame) };
-        let (outcome, _) = stages.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
-        Ok(stages.report(&outcome))
+        self.stages.check_size(frame)?;
+        let camera = self.camera_scratch.observe(&self.camera, frame);
+        self.stages.locate(Scene { camera, ..Scene::of(frame) }, &mut self.scratch)
     }
 
     /// Says how much time passes until the next frame, in usual intervals between frames: 3 if two
@@ -97,6 +89,18 @@ impl Tracker {
         self.config.strategies.selector = Arc::new(selector);
         self.stages.dcf.swap(self.config.strategies.clone());
     }
+}
+
+/// Refuses hints, and boxes of other objects, that are not finite.
+pub(crate) fn check_guidance(
+    mut hints: impl Iterator<Item = Point2<f32>>,
+    others: &[BoundingBox],
+) -> Result<()> {
+    if let Some(hint) = hints.find(|hint| !(hint.x.is_finite() && hint.y.is_finite())) {
+        return Err(Error::InvalidHint { x: hint.x, y: hint.y });
+    }
+    let unsound = others.iter().find(|other| !(other.area() + other.x + other.y).is_finite());
+    unsound.map_or(Ok(()), |&other| Err(Error::InvalidBox(other)))
 }
 
 pub(crate) fn check_interval(intervals: f32) -> Result<f32> {

@@ -6,6 +6,7 @@ use super::outcome::{Observation, Outcome};
 use super::propose::Proposal;
 use super::verify::Verified;
 use super::{Scene, Scratch, Stages};
+use crate::association::Association;
 use crate::color::ColorCue;
 use crate::dcf::{Cues, Dcf, Grid};
 use crate::distractors::Distractors;
@@ -16,6 +17,7 @@ use crate::network::Network;
 use crate::redetect::Redetector;
 use crate::refine::{Refinement, Refiner};
 use crate::sampling::is_blank;
+use crate::schedule::Schedule;
 use crate::shortcut::{Look, Shortcut};
 use crate::simd::ramp;
 use crate::verifier::Verifier;
@@ -27,6 +29,7 @@ impl Stages {
         frame: &Frame,
         bbox: BoundingBox,
         config: &Config,
+        frame_number: u64,
         scratch: &mut Scratch,
     ) -> Result<Self> {
         let Scratch { fft, buffers, .. } = scratch;
@@ -65,18 +68,20 @@ impl Stages {
             frame_size: (frame.width(), frame.height()),
             lifecycle: Lifecycle::new(config.lifecycle),
             motion,
-            history: History::new(bbox.into()),
+            history: History { frame_number, ..History::new(bbox.into()) },
             dcf,
             color,
             refiner: Refiner::new(config.refine, patch),
             network: config.network.is_on.then(|| Network::blank(config.network)),
             verifier: Verifier::new(config.verifier, own.peak),
+            schedule: Schedule::new(config.schedule),
             distractors: Distractors::none(config.distractors),
             redetector: config
                 .redetect
                 .is_on
                 .then(|| Redetector::new(config.redetect, motion.target, patch.sketch)),
             shortcut: Shortcut::closed(config.shortcut),
+            association: Association::new(config.association, None, frame_number),
             awaits_initial_template: true,
             is_corrected: false,
         };
@@ -104,7 +109,9 @@ impl Stages {
                 network.online.learn(crop, target);
             }
         }
-        self.verifier.start_again();
+        // What the target scored with other templates no longer holds.
+        self.verifier.usual_log_odds = 0.0;
+        self.schedule.forget();
         self.awaits_initial_template = false;
         Ok(())
     }
@@ -112,7 +119,7 @@ impl Stages {
     /// Learns from a frame in which the box was followed: the less, the more doubt there is.
     pub(super) fn learn(&mut self, observation: Observation, outcome: &Outcome, fft: &mut Fft) {
         let Observation { proposal, verified, refinement } = observation;
-        let (Proposal { sample, colors, second_peak, .. }, Verified { own, readings, answer }) =
+        let (Proposal { sample, colors, second_peak, .. }, Verified { own, readings, answer, .. }) =
             (proposal, verified);
         let (Refinement { aligned, fusion, .. }, lifecycle) = (&refinement, &outcome.lifecycle);
         let look = Look {
@@ -124,7 +131,6 @@ impl Stages {
         };
         let pace = ramp(look.confidence, lifecycle.params.learning) * self.shortcut.pace(look);
         self.shortcut.review(look);
-        self.verifier.advance(&readings, answer.as_ref().map(|answer| answer.suggestion.log_odds));
         let usual_rate = self.verifier.learn(&readings, own.log_odds, pace);
 
         let center = outcome.motion.target.center;
@@ -138,10 +144,10 @@ impl Stages {
             self.redetector
                 .iter_mut()
                 .for_each(|redetector| redetector.learn(&aligned.patch.sketch));
-            if let Some((network, answer)) = self.network.as_mut().zip(answer)
-                && answer.suggestion.log_odds > network.params.min_template_log_odds
-            {
-                network.online.learn(answer.crop, &outcome.outline.around(&outcome.motion.target));
+            if let Some((network, answer)) = self.network.as_mut().zip(answer) {
+                let target = outcome.outline.around(&outcome.motion.target);
+                let frame_number = self.history.frame_number;
+                network.offer(answer.crop, &target, answer.suggestion.log_odds, frame_number);
             }
         }
     }
@@ -174,31 +180,28 @@ impl Stages {
             // A known look has only been boxed anew, and an unknown one is added to the old.
             self.refiner.restart(patch, if known_at.is_some() { 1.0 } else { rate });
         }
+        self.schedule.forget();
         self.interrupt();
         Ok(())
     }
 
-    /// After a frame that the alignment followed alone.
-    pub(super) fn skip(&mut self) {
-        self.shortcut.skipped += 1;
-        self.verifier.wait();
-    }
-
     /// Forgets what held only for a box that was followed from frame to frame.
     pub(super) fn interrupt(&mut self) {
-        (self.verifier.answer, self.refiner.last_misfit) = (None, 1.0);
+        self.refiner.last_misfit = 1.0;
         self.shortcut.close();
     }
 
     /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor coasted.
     pub(super) fn move_on(&mut self, outcome: Outcome, scene: Scene, is_followed: bool) {
-        let Outcome { lifecycle, motion, outline, distractors, searched } = outcome;
-        (self.lifecycle, self.motion, self.refiner.outline, self.distractors) =
-            (lifecycle, motion, outline, distractors);
+        let Outcome { lifecycle, motion, outline, schedule, distractors, searched } = outcome;
+        let was_searched = self.lifecycle.searched_for() > 0;
+        (self.lifecycle, self.motion, self.refiner.outline) = (lifecycle, motion, outline);
+        (self.schedule, self.distractors) = (schedule, distractors);
         if let Some(redetector) = &mut self.redetector {
-            match lifecycle.searched_for() {
-                0 => redetector.end_search(),
-                _ => redetector.advance(searched),
+            if lifecycle.searched_for() == 0 {
+                redetector.end_search();
+            } else if was_searched {
+                redetector.advance(searched);
             }
         }
         self.is_corrected = false;

@@ -11,6 +11,7 @@ use crate::lifecycle::{Action, Lifecycle};
 use crate::motion::{Measurement, Motion};
 use crate::redetect::Lead;
 use crate::refine::{Outline, Refinement};
+use crate::schedule::Schedule;
 use crate::{Estimate, RotatedBox, Status};
 
 /// The small part of the stages, as it will be after a frame.
@@ -19,6 +20,7 @@ pub(super) struct Outcome {
     pub lifecycle: Lifecycle,
     pub motion: Motion,
     pub outline: Outline,
+    pub schedule: Schedule,
     pub distractors: Distractors,
     /// The place that a search verified.
     pub searched: Option<Lead>,
@@ -73,7 +75,8 @@ impl Stages {
             }
             Action::Jump(target) => {
                 let motion = self.motion.placed_at(&target, bounds);
-                (Outcome { motion, outline: Outline::default(), ..outcome }, Way::Jumped)
+                let schedule = Schedule::new(self.schedule.params);
+                (Outcome { motion, outline: Outline::default(), schedule, ..outcome }, Way::Jumped)
             }
         }
     }
@@ -100,8 +103,15 @@ impl Stages {
 
     /// As things stand.
     pub(super) fn outcome(&self) -> Outcome {
-        let Self { lifecycle, motion, distractors, .. } = *self;
-        Outcome { lifecycle, motion, outline: self.refiner.outline, distractors, searched: None }
+        let Self { lifecycle, motion, schedule, distractors, .. } = *self;
+        Outcome {
+            lifecycle,
+            motion,
+            outline: self.refiner.outline,
+            schedule,
+            distractors,
+            searched: None,
+        }
     }
 
     pub(super) fn report(&self, Outcome { lifecycle, motion, outline, .. }: &Outcome) -> Estimate {

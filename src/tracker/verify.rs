@@ -3,12 +3,13 @@
 use nalgebra::Vector2;
 
 use super::propose::Proposal;
-use super::{Buffers, Scene, Stages};
+use super::{Buffers, Scene, Scratch, Stages};
 use crate::dcf::Detection;
 use crate::fft::Fft;
 use crate::lifecycle::Candidate;
 use crate::network::{self, Crop, Network, Peak};
-use crate::refine::{Aligned, Suggestion};
+use crate::refine::{Alignment, Suggestion};
+use crate::schedule::{Schedule, Situation};
 use crate::verifier::Readings;
 use crate::{Frame, Result, RotatedBox};
 
@@ -18,6 +19,8 @@ pub(super) struct Verified<'s> {
     pub readings: Readings,
     /// If the network was asked.
     pub answer: Option<Answer<'s>>,
+    /// As it is after this frame.
+    pub schedule: Schedule,
 }
 
 pub(super) struct Answer<'s> {
@@ -41,19 +44,24 @@ impl Stages {
         proposal: &Proposal,
         crop: Option<&'s mut Crop>,
     ) -> Verified<'s> {
-        let Self { verifier, refiner, lifecycle, .. } = self;
-        let readings = self.readings(proposal.detection.peak, &proposal.aligned);
+        let Self { verifier, schedule, refiner, lifecycle, .. } = self;
+        let readings = self.readings(proposal.detection.peak, &proposal.aligned.alignment);
         let target = refiner.outline.around(&proposal.aligned.target);
-        let is_settled = lifecycle.is_clear()
-            && scene.hint.is_none()
-            && proposal.second_peak < verifier.params.max_second_peak;
-        let rigidity = refiner.rigidity(&proposal.aligned);
-        let standing = verifier.standing_answer(&readings, rigidity).filter(|_| is_settled);
+        let situation = Situation {
+            is_clear: lifecycle.is_clear(),
+            is_lost: lifecycle.is_lost(),
+            support: verifier.support(&readings),
+            rigidity: refiner.rigidity(&proposal.aligned),
+            second_peak: proposal.second_peak,
+        };
+        let standing = schedule.standing_answer(situation).filter(|_| scene.hint.is_none());
         let asked = self.network().zip(crop).filter(|_| standing.is_none());
         let answer = asked.map(|(network, crop)| self.ask(network, scene.frame, &target, crop));
-        let by_network = answer.as_ref().map(|answer| answer.suggestion.log_odds).or(standing);
-        let own = Candidate { target, log_odds: verifier.log_odds(&readings, by_network) };
-        Verified { own, readings, answer }
+        let fresh = answer.as_ref().map(|answer| answer.suggestion.log_odds);
+        let own = Candidate { target, log_odds: verifier.log_odds(&readings, fresh.or(standing)) };
+        let schedule =
+            fresh.map_or(schedule.waited(), |fresh| schedule.answered(fresh, situation.support));
+        Verified { own, readings, answer, schedule }
     }
 
     fn ask<'s>(
@@ -88,6 +96,29 @@ impl Stages {
         if has_turned { self.examine(frame, first.target, fft, buffers, crop) } else { Ok(first) }
     }
 
+    /// What is seen at a box that a detector or a caller gave. If it `may_have_moved`, the best place around
+    /// it counts. The scratch memory `is_described` if it holds that very place already.
+    pub(super) fn look_at(
+        &self,
+        frame: &Frame,
+        place: RotatedBox,
+        may_have_moved: bool,
+        is_described: bool,
+        Scratch { fft, buffers, crop, .. }: &mut Scratch,
+    ) -> Result<Candidate> {
+        let Some((network, crop)) = self.network().zip(crop.as_mut()) else {
+            return self.verify_near(frame, place, fft, buffers, None);
+        };
+        let scores = network.predict(if is_described { crop } else { crop.sample(frame, &place) });
+        let reach = if may_have_moved { network::NEARBY } else { network::SAME_PLACE };
+        let seen = self.candidate_at(scores.peak_within(reach), &place);
+        let target = RotatedBox { angle: self.motion.target.angle, ..seen.target };
+        let (_, alignment) = self.refiner.align_once(frame, &target, &mut buffers.patch)?;
+        // The filter is not asked, so it has nothing against the place.
+        let readings = self.readings(self.verifier.usual_peak, &alignment);
+        Ok(Candidate { log_odds: self.verifier.log_odds(&readings, Some(seen.log_odds)), ..seen })
+    }
+
     /// The network finds the place if there is one, and the filter if there is not.
     fn examine(
         &self,
@@ -114,7 +145,8 @@ impl Stages {
         let is_known = verifier.relative(peak) > self.dcf.params.known_peak;
         let start = if seen.is_none() || is_there && is_known { detected } else { place };
         let aligned = refiner.align_anew(frame, start, &mut buffers.patch)?;
-        let readings = self.readings(if seen.is_none() || is_there { peak } else { 0.0 }, &aligned);
+        let readings =
+            self.readings(if seen.is_none() || is_there { peak } else { 0.0 }, &aligned.alignment);
         let is_exact = seen.is_none() || refiner.rigidity(&aligned) > 0.5;
         Ok(Candidate {
             target: if is_exact { aligned.alignment.apply(&aligned.target, 1.0) } else { place },
@@ -131,7 +163,7 @@ impl Stages {
     }
 
     /// Unless it is turned off, or has no templates yet.
-    fn network(&self) -> Option<&Network> {
+    pub(super) fn network(&self) -> Option<&Network> {
         self.network.as_ref().filter(|_| !self.awaits_initial_template)
     }
 
@@ -143,7 +175,7 @@ impl Stages {
         }
     }
 
-    fn readings(&self, peak: f32, Aligned { alignment, .. }: &Aligned) -> Readings {
+    fn readings(&self, peak: f32, alignment: &Alignment) -> Readings {
         let (misfit, initial_similarity) = (alignment.misfit, alignment.initial_similarity);
         Readings { peak, misfit, usual_misfit: self.refiner.usual_misfit, initial_similarity }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use num_complex::Complex32;
 use rustfft::FftDirection;
 
-use super::{Scratch, Tracker};
+use super::{Scratch, Stages, Tracker};
 use crate::BoundingBox;
 use crate::fft::ComplexFft;
 
@@ -108,7 +108,13 @@ impl Filter {
 impl Tracker {
     /// A copy of the filter as it was last solved.
     pub fn filter(&self) -> Filter {
-        let (mut fft, mut spectrum) = (self.scratch.fft.clone(), self.stages.dcf.filter.clone());
+        self.stages.filter(&self.scratch)
+    }
+}
+
+impl Stages {
+    pub(crate) fn filter(&self, scratch: &Scratch) -> Filter {
+        let (mut fft, mut spectrum) = (scratch.fft.clone(), self.dcf.filter.clone());
         let side = fft.side();
         let (mut dft, mut weights) =
             (ComplexFft::new(side, side, FftDirection::Forward), vec![0.0; side * side]);

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each program uses its own part")]
 
+pub mod crowd;
 mod picture;
 pub mod stunts;
 mod texture;

@@ -155,3 +155,32 @@ fn a_snapshot_of_all_targets_goes_on_bit_for_bit() {
         assert!(MultiTracker::resume(&snapshot[..snapshot.len() - 1], &case.config).is_err());
     });
 }
+
+#[test]
+fn a_lone_target_is_guided_as_a_tracker_would_be() {
+    use rcacf::background::AllPatches;
+    use rcacf::restoration::Ridge;
+
+    in_each_preset(|case| {
+        let (mut single, mut multi) = (case.start(START), MultiTracker::new(&case.config).unwrap());
+        let id = multi.add(&case.scene.showing(START).frame(), START).unwrap();
+        single.set_restoration(Ridge).and(multi.set_restoration(Ridge)).unwrap();
+        single.set_selector(AllPatches);
+        multi.set_selector(AllPatches);
+        let (far, other) = (shifted(START, 70.0, 0.0), shifted(START, 70.0, 30.0));
+        let picture = case.scene.showing(far).with(&case.scene.stranger, other);
+        let frame = &picture.frame();
+        assert_eq!(multi.locate(frame), Ok(vec![(id, single.locate(frame).unwrap())]));
+        assert_eq!(multi.likeness(id, frame, far), single.likeness(frame, far));
+
+        let unknown = multi.update_with(frame, &[(TargetId(2), far.center())], &[]);
+        assert_eq!(unknown, Err(Error::UnknownTarget(TargetId(2))));
+        multi.update_with(frame, &[(id, far.center())], &[other]).unwrap();
+        assert_eq!(
+            multi.estimate(id),
+            single.update_with(frame, Some(far.center()), &[other]).ok()
+        );
+        assert_holds(single.estimate(), far);
+        assert_eq!(multi.filter(id), Some(single.filter()));
+    });
+}

@@ -1,7 +1,7 @@
 //! A tracker's life, with arbitrary frames, boxes, hints and settings.
 
 use arbitrary::{Arbitrary, Result, Unstructured};
-use rcacf::{BoundingBox, CameraChange, Config, Correction, Error, RotatedBox, Tracker};
+use rcacf::{BoundingBox, CameraChange, Config, Correction, Detection, Error, RotatedBox, Tracker};
 
 use super::configs::arbitrary_config;
 use super::frames::Shot;
@@ -16,6 +16,8 @@ pub enum Call {
     Correct(BoundingBox),
     /// With an angle, for this frame.
     CorrectLate(BoundingBox, f32, u64),
+    /// For this frame.
+    Detect([BoundingBox; 2], u64),
     Report(CameraChange),
     Interval(f32),
 }
@@ -32,6 +34,12 @@ impl Call {
             Self::CorrectLate(bbox, angle, number) => {
                 let correction = Correction::from(RotatedBox { angle, ..bbox.into() });
                 tracker.correct_with(frame, correction.for_frame(number))
+            }
+            Self::Detect(boxes, number) => {
+                let detections = boxes.map(|bbox| Detection::new(bbox, 0.9));
+                tracker
+                    .match_late_detections(frame, &detections, number)
+                    .map(|_| tracker.estimate())
             }
             Self::Report(change) => {
                 tracker.report_camera_change(change).map(|()| tracker.estimate())
@@ -78,11 +86,14 @@ impl Arbitrary<'_> for Usage {
     fn arbitrary(bytes: &mut Unstructured) -> Result<Self> {
         let config = arbitrary_config(bytes)?;
         let size = [frame_side(bytes)?, frame_side(bytes)?];
-        let first = (bytes.arbitrary()?, arbitrary_box(bytes, size)?);
+        let first: (Shot, _) = (bytes.arbitrary()?, arbitrary_box(bytes, size)?);
         let mut calls = Vec::new();
         for _ in 0..bytes.int_in_range(1..=12)? {
-            let call = match bytes.int_in_range(0..=16)? {
-                0..4 | 12.. => Call::Update,
+            let call = match bytes.int_in_range(0..=18)? {
+                0..4 | 14.. => Call::Update,
+                12 | 13 => {
+                    Call::Detect([arbitrary_box(bytes, size)?, first.1], bytes.int_in_range(0..=3)?)
+                }
                 4 => Call::Locate,
                 7 => Call::UpdateAmong(arbitrary_box(bytes, size)?),
                 8 | 9 => Call::CorrectLate(

@@ -8,6 +8,7 @@
 #ifndef RCACF_H
 #define RCACF_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -104,6 +105,14 @@ typedef struct RcacfRect {
   float height;
 } RcacfRect;
 
+// One box from a detector. It need not say which object it is, and it may be false.
+typedef struct RcacfDetection {
+  struct RcacfRect bbox;
+  float score;
+  // The kind of object, or a negative number for none. A track is only matched with its own kind.
+  int32_t class_id;
+} RcacfDetection;
+
 // What a tracker makes of one frame.
 typedef struct RcacfEstimate {
   struct RcacfRect bbox;
@@ -136,6 +145,43 @@ enum RcacfResult rcacf_config_parse(const char *toml, struct RcacfConfig **confi
 
 // `config` is optional. The trackers that were made with it do not need it.
 void rcacf_config_free(struct RcacfConfig *config);
+
+// Takes all that a detector found, `age` updates ago. `frame` is the latest, after its update. The optional
+// `index` gets that of the detection that is of the target, or -1.
+enum RcacfResult rcacf_tracker_match_detections(struct RcacfTracker *tracker,
+                                                const struct RcacfFrame *frame,
+                                                const struct RcacfDetection *detections,
+                                                size_t count,
+                                                uint32_t age,
+                                                int32_t *index);
+
+// How like the target the content of `bbox` is, from 0 to 1. Nothing is learned.
+enum RcacfResult rcacf_tracker_likeness(struct RcacfTracker *tracker,
+                                        const struct RcacfFrame *frame,
+                                        struct RcacfRect bbox,
+                                        float *likeness);
+
+// Whether the last call was a correction, or a match of detections, that the tracker took. False for NULL.
+bool rcacf_tracker_is_corrected(const struct RcacfTracker *tracker);
+
+// Takes all that a detector found, `age` updates ago, and starts, corrects and ends tracks. `frame` is the
+// latest, after its update. The optional `ids` has room for `count`, and gets each detection's id, or 0.
+enum RcacfResult rcacf_multi_match_detections(struct RcacfMulti *tracker,
+                                              const struct RcacfFrame *frame,
+                                              const struct RcacfDetection *detections,
+                                              size_t count,
+                                              uint32_t age,
+                                              uint64_t *ids);
+
+// Whether a run of the detector on the latest frame is worth its time. False for NULL.
+bool rcacf_multi_needs_detections(const struct RcacfMulti *tracker);
+
+// Returns the number of targets, and puts the first `capacity` of their ids in the optional `ids`.
+size_t rcacf_multi_ids(const struct RcacfMulti *tracker, uint64_t *ids, size_t capacity);
+
+// The class of the detection that started a track, or -1 if there is no such track or that had none.
+int32_t rcacf_multi_class_of(const struct RcacfMulti *tracker,
+                             uint64_t id);
 
 // One with no targets yet. `config` is optional.
 enum RcacfResult rcacf_multi_new(const struct RcacfConfig *config, struct RcacfMulti **tracker);

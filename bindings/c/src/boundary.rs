@@ -34,7 +34,9 @@ impl From<Error> for Failure {
             Error::FrameSize { .. } | Error::Stride { .. } | Error::FrameSizeChanged { .. } => {
                 Outcome::BadFrame
             }
-            Error::InvalidBox(_) | Error::BoxOutsideFrame { .. } => Outcome::BadBox,
+            Error::InvalidBox(_)
+            | Error::InvalidDetection { .. }
+            | Error::BoxOutsideFrame { .. } => Outcome::BadBox,
             Error::BlankBox(_) => Outcome::BlankBox,
             Error::InvalidConfig { .. } | Error::UnknownPreset(_) | Error::Strategy { .. } => {
                 Outcome::BadConfig

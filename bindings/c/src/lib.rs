@@ -3,6 +3,7 @@
 mod boundary;
 mod camera;
 mod config;
+mod detections;
 mod frame;
 mod multi;
 mod tracker;

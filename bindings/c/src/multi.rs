@@ -9,7 +9,7 @@ use crate::frame::Frame;
 use crate::values::{Estimate, Rect};
 
 /// Follows several targets, and keeps them off each other.
-pub struct Multi(rcacf::MultiTracker);
+pub struct Multi(pub(crate) rcacf::MultiTracker);
 
 /// One with no targets yet. `config` is optional.
 #[unsafe(no_mangle)]

@@ -7,7 +7,7 @@ use crate::frame::Frame;
 use crate::values::{Estimate, Rect};
 
 /// Follows one target.
-pub struct Tracker(rcacf::Tracker);
+pub struct Tracker(pub(crate) rcacf::Tracker);
 
 /// Starts to track what `bbox` holds in `frame`. `config` is optional.
 #[unsafe(no_mangle)]

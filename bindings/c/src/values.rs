@@ -45,17 +45,22 @@ impl From<Rect> for BoundingBox {
 impl Rect {
     /// As a detector saw it, `age` updates before frame `now`.
     pub fn seen(self, age: u32, now: u64) -> rcacf::Result<Correction> {
-        let most = now.min(MAX_CORRECTION_AGE);
-        if u64::from(age) > most {
-            return Err(Error::InvalidArgument {
-                name: "age",
-                value: age.into(),
-                min: 0.0,
-                max: most as f64,
-            });
-        }
-        Ok(Correction::from(BoundingBox::from(self)).for_frame(now - u64::from(age)))
+        Ok(Correction::from(BoundingBox::from(self)).for_frame(frame_before(now, age)?))
     }
+}
+
+/// The number of the frame `age` updates before frame `now`.
+pub fn frame_before(now: u64, age: u32) -> rcacf::Result<u64> {
+    let most = now.min(MAX_CORRECTION_AGE);
+    if u64::from(age) > most {
+        return Err(Error::InvalidArgument {
+            name: "age",
+            value: age.into(),
+            min: 0.0,
+            max: most as f64,
+        });
+    }
+    Ok(now - u64::from(age))
 }
 
 impl From<rcacf::Estimate> for Estimate {

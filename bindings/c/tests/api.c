@@ -112,6 +112,37 @@ static void many_targets_are_followed(RcacfFrame first, RcacfFrame next) {
     rcacf_config_free(config);
 }
 
+static void detections_start_tracks_and_correct_a_target(RcacfFrame first, RcacfFrame next) {
+    const RcacfDetection found[] = {{CORNER, 0.2f, -1}, {BOX, 0.9f, 4}}, broken = {BOX, NAN, -1};
+    RcacfMulti *many;
+    RcacfEstimate estimate;
+    uint64_t ids[2];
+    OK(rcacf_multi_new(NULL, &many));
+    EXPECT(rcacf_multi_needs_detections(many));
+    REFUSED(rcacf_multi_match_detections(many, &first, &broken, 1, 0, ids), RCACF_RESULT_BAD_BOX, "detection 0");
+    REFUSED(rcacf_multi_match_detections(many, &first, NULL, 1, 0, ids), RCACF_RESULT_BAD_ARGUMENT, "`detections`");
+    OK(rcacf_multi_match_detections(many, &first, found, 2, 0, ids));
+    EXPECT(ids[0] == 0 && ids[1] == 1 && rcacf_multi_class_of(many, 1) == 4 && !rcacf_multi_needs_detections(many));
+    OK(rcacf_multi_update(many, &next));
+    EXPECT(rcacf_multi_ids(many, NULL, 0) == 1 && rcacf_multi_ids(many, ids, 2) == 1);
+    OK(rcacf_multi_estimate(many, ids[0], &estimate));
+    EXPECT(is_at(estimate, BOX.x + 3));
+    rcacf_multi_free(many);
+
+    RcacfTracker *tracker;
+    int32_t index;
+    float likeness;
+    OK(rcacf_tracker_new(&first, BOX, NULL, &tracker));
+    OK(rcacf_tracker_update(tracker, &next, NULL));
+    OK(rcacf_tracker_match_detections(tracker, &next, found, 2, 1, &index));
+    EXPECT(index == 1 && rcacf_tracker_is_corrected(tracker));
+    OK(rcacf_tracker_match_detections(tracker, &next, NULL, 0, 0, &index));
+    EXPECT(index == -1 && !rcacf_tracker_is_corrected(tracker));
+    OK(rcacf_tracker_likeness(tracker, &first, BOX, &likeness));
+    EXPECT(likeness > 0.5f);
+    rcacf_tracker_free(tracker);
+}
+
 static void bad_input_names_its_cause(RcacfFrame frame) {
     static const uint8_t BLACK[WIDTH * HEIGHT];
     const RcacfFrame blank = {RCACF_FORMAT_GRAY8, WIDTH, HEIGHT, {BLACK}, {0}};
@@ -146,6 +177,7 @@ int main(void) {
     every_format_is_followed();
     a_tracker_is_guided_and_resumed(first, next);
     many_targets_are_followed(first, next);
+    detections_start_tracks_and_correct_a_target(first, next);
     bad_input_names_its_cause(first);
     release(first);
     release(next);

@@ -1,6 +1,8 @@
+use std::collections::HashMap;
+
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
-use rcacf::{Config, TargetId};
+use rcacf::{Config, Estimate, TargetId};
 
 use crate::image::Color;
 use crate::values::{self, Numbers};
@@ -39,19 +41,89 @@ impl MultiTracker {
     }
 
     /// Finds every target in the next image, and returns `estimates`.
-    fn update<'py>(&mut self, image: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-        self.color.lend(image, |frame| self.inner.update(frame))?;
+    ///
+    /// `hints` maps ids to the points to look around, and `others` are the boxes of objects that are no targets.
+    #[pyo3(signature = (image, *, hints=None, others=None))]
+    fn update<'py>(
+        &mut self,
+        image: &Bound<'py, PyAny>,
+        hints: Option<HashMap<u64, [f32; 2]>>,
+        others: Option<Vec<Numbers>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let hints = Vec::from_iter(
+            hints.into_iter().flatten().map(|(id, hint)| (TargetId(id), hint.into())),
+        );
+        let others = Vec::from_iter(others.into_iter().flatten().map(values::bbox));
+        self.color.lend(image, |frame| self.inner.update_with(frame, &hints, &others))?;
         self.estimates(image.py())
+    }
+
+    /// What `update` would return. Nothing is learned.
+    fn locate<'py>(&mut self, image: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        by_id(image.py(), self.color.lend(image, |frame| self.inner.locate(frame))?)
     }
 
     /// Each target's latest estimate, by its id.
     #[getter]
     fn estimates<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let estimates = PyDict::new(py);
-        for (id, estimate) in self.inner.estimates() {
-            estimates.set_item(id.0, values::estimate(py, estimate)?)?;
-        }
-        Ok(estimates)
+        by_id(py, self.inner.estimates())
+    }
+
+    /// Takes all that a detector found, after the image's `update`: an `(N, 4)` array of left, top, right and
+    /// bottom, the scores, and the classes if there are any. Tracks are started, corrected and ended.
+    ///
+    /// Returns the id that each detection now has, or None. Detections that come late give the `frame_number`
+    /// that the tracker had at their image.
+    #[pyo3(signature = (image, corners, scores, classes=None, *, frame_number=None))]
+    fn match_detections(
+        &mut self,
+        image: &Bound<PyAny>,
+        corners: &Bound<PyAny>,
+        scores: &Bound<PyAny>,
+        classes: Option<&Bound<PyAny>>,
+        frame_number: Option<u64>,
+    ) -> PyResult<Vec<Option<u64>>> {
+        let detections = values::detections(corners, scores, classes)?;
+        let then = frame_number.unwrap_or(self.inner.frame_number());
+        let ids = self
+            .color
+            .lend(image, |frame| self.inner.match_late_detections(frame, &detections, then))?;
+        Ok(ids.into_iter().map(|id| Some(id?.0)).collect())
+    }
+
+    /// Whether a run of the detector on the latest image is worth its time.
+    #[getter]
+    fn needs_detections(&self) -> bool {
+        self.inner.needs_detections()
+    }
+
+    /// The class of the detection that started a track, or None.
+    fn class_of(&self, target: u64) -> Option<u32> {
+        self.inner.class_of(TargetId(target))
+    }
+
+    /// As `Tracker.likeness`, to one target.
+    fn likeness(&mut self, target: u64, image: &Bound<PyAny>, bbox: Numbers) -> PyResult<f32> {
+        self.color
+            .lend(image, |frame| self.inner.likeness(TargetId(target), frame, values::bbox(bbox)))
+    }
+
+    /// As `Tracker.is_corrected`, for one target.
+    fn is_corrected(&self, target: u64) -> PyResult<bool> {
+        let (id, unknown) = (TargetId(target), |id| refusal(rcacf::Error::UnknownTarget(id)));
+        Ok(self.inner.estimate(id).ok_or_else(|| unknown(id))?.is_corrected)
+    }
+
+    /// As `Tracker.set_restoration`, for every target.
+    fn set_restoration(&mut self, restoration: &Bound<PyAny>) -> PyResult<()> {
+        let config = settings::with_only("restoration", restoration)?;
+        self.inner.set_restoration(config.restoration().clone()).map_err(refusal)
+    }
+
+    /// As `Tracker.set_selector`, for every target.
+    fn set_selector(&mut self, selector: &Bound<PyAny>) -> PyResult<()> {
+        self.inner.set_selector(settings::with_only("selector", selector)?.selector().clone());
+        Ok(())
     }
 
     /// As `Tracker.correct`, after the image's `update`.
@@ -127,4 +199,15 @@ impl MultiTracker {
     fn __len__(&self) -> usize {
         self.inner.estimates().len()
     }
+}
+
+fn by_id(
+    py: Python,
+    estimates: impl IntoIterator<Item = (TargetId, Estimate)>,
+) -> PyResult<Bound<PyDict>> {
+    let by_id = PyDict::new(py);
+    for (id, estimate) in estimates {
+        by_id.set_item(id.0, values::estimate(py, estimate)?)?;
+    }
+    Ok(by_id)
 }

@@ -94,6 +94,34 @@ impl Tracker {
         self.run(image, |tracker, frame| tracker.correct_with(frame, correction))
     }
 
+    /// Takes all that a detector found, after the image's `update`: an `(N, 4)` array of left, top, right and
+    /// bottom, and the scores. Returns the index of the detection that is of the target, or None.
+    ///
+    /// Detections that come late give the `frame_number` that the tracker had at their image.
+    #[pyo3(signature = (image, corners, scores, *, frame_number=None))]
+    fn match_detections(
+        &mut self,
+        image: &Bound<PyAny>,
+        corners: &Bound<PyAny>,
+        scores: &Bound<PyAny>,
+        frame_number: Option<u64>,
+    ) -> PyResult<Option<usize>> {
+        let detections = values::detections(corners, scores, None)?;
+        let then = frame_number.unwrap_or(self.inner.frame_number());
+        self.color.lend(image, |frame| self.inner.match_late_detections(frame, &detections, then))
+    }
+
+    /// How like the target the content of `bbox` is, from 0 to 1. Nothing is learned.
+    fn likeness(&mut self, image: &Bound<PyAny>, bbox: Numbers) -> PyResult<f32> {
+        self.color.lend(image, |frame| self.inner.likeness(frame, values::bbox(bbox)))
+    }
+
+    /// Whether the last call was a correction, or a match of detections, that the tracker took.
+    #[getter]
+    fn is_corrected(&self) -> bool {
+        self.inner.estimate().is_corrected
+    }
+
     /// Says what the camera has done since the last frame, and keeps all that was learned.
     ///
     /// Give one of: the new `(width, height)`, a factor, an `(x, y)` in pixels, or clockwise radians.

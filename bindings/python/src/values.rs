@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use rcacf::{BoundingBox, CameraChange, Correction, Estimate, RotatedBox, Status};
+use rcacf::{BoundingBox, CameraChange, Correction, Detection, Estimate, RotatedBox, Status};
 
 use crate::refusal;
 
@@ -48,4 +48,23 @@ pub fn estimate(py: Python<'_>, estimate: Estimate) -> PyResult<Bound<'_, PyAny>
     let (size, velocity) = ((size.x, size.y), (velocity.x, velocity.y));
     let fields = (bbox, confidence, status, rotated_box.angle, size, velocity);
     MAKE.import(py, "rcacf._values", "make_estimate")?.call1(fields)
+}
+
+/// From a row of corners for each detection, as left, top, right and bottom, and its score and class.
+pub fn detections(
+    corners: &Bound<PyAny>,
+    scores: &Bound<PyAny>,
+    classes: Option<&Bound<PyAny>>,
+) -> PyResult<Vec<Detection>> {
+    static ROWS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let rows = ROWS
+        .import(corners.py(), "rcacf._values", "detection_rows")?
+        .call1((corners, scores, classes))?;
+    let rows: Vec<(Numbers, f32, Option<u32>)> = rows.extract()?;
+    let detections = rows.into_iter().map(|([left, top, right, bottom], score, class)| {
+        let detection =
+            Detection::new(BoundingBox::new(left, top, right - left, bottom - top), score);
+        class.map_or(detection, |class| detection.with_class(class))
+    });
+    Ok(detections.collect())
 }

@@ -220,3 +220,50 @@ def test_the_opencv_class_takes_opencvs_other_types(pan, convert):
 def test_an_empty_multi_tracker_keeps_its_settings():
     empty = rcacf.MultiTracker("fast", padding=3.0, restoration="ridge")
     assert rcacf.MultiTracker.resume(empty.snapshot()).config == empty.config
+
+
+def corners(*boxes, frames=0):
+    return np.array([(x + 2 * frames, y, x + 2 * frames + w, y + h) for x, y, w, h in boxes])
+
+
+def test_one_target_takes_its_own_of_a_detectors_boxes(pan):
+    tracker = rcacf.Tracker(pan[0], BOX)
+    for image in pan[1:4]:
+        tracker.update(image)
+    late = corners(OTHER, BOX, frames=1)
+    assert tracker.match_detections(pan[3], late, [0.9, 0.8], frame_number=1) == 1
+    assert tracker.is_corrected and tracker.estimate.bbox == moved(BOX, 3)
+    assert tracker.match_detections(pan[3], [], []) is None and not tracker.is_corrected
+    assert tracker.likeness(pan[0], BOX) > 0.5 > tracker.likeness(pan[0], OTHER)
+
+
+def test_a_detectors_arrays_start_tracks_that_go_on_without_it(pan):
+    many = rcacf.MultiTracker(birth_score=0.4)
+    assert many.needs_detections
+    found = corners(BOX, OTHER, (10, 10, 30, 30)).astype(np.float32)
+    ids = many.match_detections(pan[0], found, np.array([0.9, 0.95, 0.3]), np.array([2.0, 0, 0]))
+    assert ids == [2, 1, None] and many.class_of(2) == 2 and not many.needs_detections
+    many = pickle.loads(pickle.dumps(many))
+    for image in pan[1:]:
+        assert many.locate(image) == many.update(image)
+    assert many.estimates[2].bbox == moved(BOX, 11)
+    assert many.match_detections(pan[11], corners(BOX, frames=11), [0.6]) == [2]
+    assert many.is_corrected(2) and not many.is_corrected(1)
+    assert many.update(pan[0], hints={2: (124, 100)})[2].bbox == moved(BOX, 0)
+
+
+@pytest.mark.parametrize(
+    "arrays, cause",
+    [
+        (([[0, 0, np.nan, 9]], [0.9]), "detection 0"),
+        (([[9, 9, 0, 0]], [0.9]), "sides 0 to"),
+        (([[0, 0, 9, 9, 0.9]], [0.9]), r"\(N, 4\)"),
+        (([[0, 0, 9, 9]], [0.9, 0.8]), r"\(N,\)"),
+        (([[0, 0, 9, 9]], [0.9], [0.5]), "whole numbers"),
+    ],
+)
+def test_bad_detections_name_their_cause(pan, arrays, cause):
+    many = rcacf.MultiTracker()
+    with pytest.raises(rcacf.Error, match=cause):
+        many.match_detections(pan[0], *arrays)
+    assert many.needs_detections

@@ -3,7 +3,7 @@
 mod values;
 
 use rcacf::{Error, TargetId};
-use values::{Config, Estimate, Pixels, Rect, Result, estimate};
+use values::{Config, Detections, Estimate, Pixels, Rect, Result, estimate};
 use wasm_bindgen::prelude::*;
 
 /// Follows one target. Call `free` when done with it.
@@ -34,6 +34,26 @@ impl Tracker {
     pub fn correct(&mut self, image: &Pixels, bbox: Rect, then: Option<u32>) -> Result<Estimate> {
         let correction = bbox.correction(then)?;
         estimate(image.lend(|frame| self.0.correct_with(frame, correction))?)
+    }
+
+    /// Takes all that a detector found in `image`, after its `update`, or found when `frameNumber` was `then`.
+    /// Returns the index of the detection that is of the target, if any is.
+    #[wasm_bindgen(js_name = matchDetections)]
+    pub fn match_detections(
+        &mut self,
+        image: &Pixels,
+        detections: Detections,
+        then: Option<u32>,
+    ) -> Result<Option<usize>> {
+        let (detections, then) =
+            (detections.read()?, then.map_or(self.0.frame_number(), u64::from));
+        image.lend(|frame| self.0.match_late_detections(frame, &detections, then))
+    }
+
+    /// How like the target the content of `bbox` is, from 0 to 1. Nothing is learned.
+    pub fn likeness(&mut self, image: &Pixels, bbox: Rect) -> Result<f32> {
+        let bbox = bbox.read()?;
+        image.lend(|frame| self.0.likeness(frame, bbox))
     }
 
     /// The updates so far.
@@ -79,6 +99,39 @@ impl MultiTracker {
     /// Finds every target in the next image.
     pub fn update(&mut self, image: &Pixels) -> Result<()> {
         image.lend(|frame| self.0.update(frame))
+    }
+
+    /// Takes all that a detector found in `image`, after its `update`, or found when `frameNumber` was `then`.
+    /// Tracks are started, corrected and ended. Returns the id that each detection now has, or 0.
+    #[wasm_bindgen(js_name = matchDetections)]
+    pub fn match_detections(
+        &mut self,
+        image: &Pixels,
+        detections: Detections,
+        then: Option<u32>,
+    ) -> Result<Vec<f64>> {
+        let (detections, then) =
+            (detections.read()?, then.map_or(self.0.frame_number(), u64::from));
+        let ids = image.lend(|frame| self.0.match_late_detections(frame, &detections, then))?;
+        Ok(ids.into_iter().map(|id| id.map_or(0.0, |id| id.0 as f64)).collect())
+    }
+
+    /// Whether a run of the detector on the latest image is worth its time.
+    #[wasm_bindgen(getter, js_name = needsDetections)]
+    pub fn needs_detections(&self) -> bool {
+        self.0.needs_detections()
+    }
+
+    /// The ids of the targets, from the oldest to the newest.
+    #[wasm_bindgen(getter)]
+    pub fn ids(&self) -> Vec<f64> {
+        self.0.estimates().map(|(id, _)| id.0 as f64).collect()
+    }
+
+    /// The class of the detection that started a track, if that had one.
+    #[wasm_bindgen(js_name = classOf)]
+    pub fn class_of(&self, id: f64) -> Option<u32> {
+        self.0.class_of(TargetId(id as u64))
     }
 
     /// One target's latest estimate.

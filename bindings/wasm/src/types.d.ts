@@ -26,6 +26,16 @@ export interface Estimate {
   size: [number, number];
   /** How far that centre has moved since the last image. It is 0 while lost and after a jump. */
   velocity: [number, number];
+  /** Whether the last call was a correction, or a match of detections, that the tracker took. */
+  isCorrected: boolean;
+}
+
+/** One box from a detector. It need not say which object it is, and it may be false. */
+export interface Detection {
+  bbox: Box;
+  score: number;
+  /** The kind of object. A track is only matched with detections of the class that started it. */
+  class?: number;
 }
 
 /** The keys of a config file. What is missing comes from the preset. */

@@ -1,6 +1,6 @@
 //! JavaScript's objects on their way in and out. `types.d.ts` describes them.
 
-use rcacf::{BoundingBox, Correction, Frame, PixelFormat};
+use rcacf::{BoundingBox, Correction, Detection, Frame, PixelFormat};
 use serde::Serialize;
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
@@ -16,6 +16,8 @@ extern "C" {
     pub type Rect;
     #[wasm_bindgen(typescript_type = "Estimate")]
     pub type Estimate;
+    #[wasm_bindgen(typescript_type = "Detection[]")]
+    pub type Detections;
     #[wasm_bindgen(typescript_type = "Config")]
     pub type Config;
     #[wasm_bindgen(typescript_type = "Pixels")]
@@ -50,6 +52,12 @@ impl Rect {
     }
 }
 
+impl Detections {
+    pub fn read(self) -> Result<Vec<Detection>> {
+        Ok(from_value(self.into())?)
+    }
+}
+
 pub fn config(config: Option<Config>) -> Result<rcacf::Config> {
     let Some(config) = config else { return Ok(rcacf::Config::default()) };
     // Read directly, a misspelt key would be passed over.
@@ -58,6 +66,7 @@ pub fn config(config: Option<Config>) -> Result<rcacf::Config> {
 
 pub fn estimate(estimate: rcacf::Estimate) -> Result<Estimate> {
     #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
     struct Fields {
         bbox: BoundingBox,
         confidence: f32,
@@ -65,6 +74,7 @@ pub fn estimate(estimate: rcacf::Estimate) -> Result<Estimate> {
         angle: f32,
         size: [f32; 2],
         velocity: [f32; 2],
+        is_corrected: bool,
     }
     let fields = Fields {
         bbox: estimate.bbox,
@@ -73,6 +83,7 @@ pub fn estimate(estimate: rcacf::Estimate) -> Result<Estimate> {
         angle: estimate.angle(),
         size: estimate.rotated_box.size.into(),
         velocity: estimate.velocity.into(),
+        is_corrected: estimate.is_corrected,
     };
     Ok(to_value(&fields)?.unchecked_into())
 }

@@ -41,3 +41,22 @@ test("bad input throws its cause, and the tracker goes on", () => {
   many.update(images[1]);
   assert.ok(iou(many.remove(id).bbox, truth[1]) > 0.7);
 });
+
+test("a detector's boxes start a track, and correct a target", () => {
+  const detections = (index) => [
+    { bbox: { x: 300, y: 5, width: 30, height: 30 }, score: 0.2 },
+    { bbox: truth[index], score: 0.9, class: 3 },
+  ];
+  const [many, one] = [new MultiTracker(), new Tracker(images[0], truth[0])];
+  assert.ok(many.needsDetections);
+  assert.deepEqual([...many.matchDetections(images[0], detections(0))], [0, 1]);
+  for (const image of images.slice(1, 6)) {
+    many.update(image);
+    one.update(image);
+  }
+  assert.deepEqual([[...many.ids], many.classOf(1)], [[1], 3]);
+  assert.ok(iou(many.estimate(1).bbox, truth[5]) > 0.6);
+  assert.equal(one.matchDetections(images[5], detections(3), 3), 1);
+  assert.ok(one.likeness(images[5], truth[5]) > one.likeness(images[5], detections(0)[0].bbox));
+  assert.throws(() => many.matchDetections(images[5], [{ bbox: truth[5] }]), /score/);
+});

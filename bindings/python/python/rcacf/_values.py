@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 Image = NDArray[Any]
 Numbers = Sequence[float] | NDArray[Any]
@@ -66,3 +67,25 @@ def make_estimate(
     velocity: Pair,
 ) -> Estimate:
     return Estimate(Box(*bbox), confidence, STATUSES[status], angle, size, velocity)
+
+
+def detection_rows(
+    corners: ArrayLike, scores: ArrayLike, classes: ArrayLike | None
+) -> list[tuple[list[float], float, int | None]]:
+    """A row for each detection, from the arrays that a detector gives."""
+    boxes, values = np.asarray(corners, np.float32), np.asarray(scores, np.float32)
+    count = values.size
+    if values.ndim != 1 or (boxes.shape != (count, 4) and boxes.size + count > 0):
+        raise Error(
+            f"corners of shape {boxes.shape} and scores of shape {values.shape}: "
+            "expected (N, 4) and (N,)"
+        )
+    kinds: list[int | None] = [None] * count
+    if classes is not None:
+        # Ultralytics gives its classes as floats.
+        numbers = np.asarray(classes, np.float64)
+        is_whole = (numbers == numbers.round()) & (numbers >= 0) & (numbers < 2**32)
+        if numbers.shape != (count,) or not is_whole.all():
+            raise Error(f"the classes must be {count} whole numbers from 0 up")
+        kinds = [int(number) for number in numbers]
+    return list(zip(boxes.reshape(-1, 4).tolist(), values.tolist(), kinds, strict=True))

@@ -1,5 +1,6 @@
 //! `rcacf eval`.
 
+mod crowd;
 mod json;
 mod plots;
 mod report;
@@ -9,7 +10,7 @@ mod tables;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::num::NonZeroU8;
+use std::num::{NonZeroU8, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -55,6 +56,14 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["preset", "config", "restoration", "selector", "study", "results"])]
     #[arg(conflicts_with_all = ["protocol", "jitter", "alter", "out"])]
     list: bool,
+
+    /// Follow all the objects of each MOT sequence at once, with its det/det.txt, and give HOTA, IDF1 and MOTA
+    #[arg(long, conflicts_with_all = ["list", "protocol", "jitter", "alter", "subset", "targets", "threads"])]
+    crowd: bool,
+
+    /// Use only the detections of the first frame, and of every Nth after it
+    #[arg(long, value_name = "N", default_value = "1", requires = "crowd")]
+    detector_period: NonZeroUsize,
 
     /// How the runs on each target start
     #[arg(long, default_value = "ope", ignore_case = true)]
@@ -116,6 +125,9 @@ enum SubsetName {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    if args.crowd {
+        return score_crowds(args);
+    }
     let targets = args.choose_targets()?;
     if args.list {
         for target in &targets {
@@ -144,6 +156,40 @@ pub fn run(args: &Args) -> Result<()> {
     let saved = args.out.as_deref().map_or(Ok(()), |folder| saving::save(&report, folder));
     let tables = tables::markdown(&report, args.study.is_none());
     saved.and(io::stdout().write_all(tables.as_bytes()).context("standard output"))
+}
+
+fn score_crowds(args: &Args) -> Result<()> {
+    let (crowds, contenders) = (eval::find_crowds(&args.dataset)?, args.contenders()?);
+    let others =
+        args.results.iter().map(|folder| crowd::Entry::read(&crowds, folder, label_of(folder)));
+    let others: Vec<_> = others.collect::<Result<_>>()?;
+    let labels = contenders.iter().map(|contender| &contender.label);
+    refuse_repeats(labels.chain(others.iter().map(|entry| &entry.label)))?;
+    args.out.as_deref().map(crate::folder::prepare).transpose()?;
+
+    let ours = contenders
+        .iter()
+        .map(|contender| crowd::Entry::run(&crowds, contender, args.detector_period));
+    let mut entries: Vec<_> = ours.collect::<Result<_>>()?;
+    let saved = args
+        .out
+        .iter()
+        .try_for_each(|root| entries.iter().try_for_each(|entry| entry.save(&crowds, root)));
+    entries.extend(others);
+    saved.and(
+        io::stdout()
+            .write_all(crowd::markdown(&crowds, &entries).as_bytes())
+            .context("standard output"),
+    )
+}
+
+/// What the tracker is called whose results are in a folder.
+fn label_of(folder: &Path) -> String {
+    folder
+        .file_name()
+        .unwrap_or(folder.as_os_str())
+        .to_string_lossy()
+        .replace(char::is_control, " ")
 }
 
 fn follow_targets<'a>(
@@ -202,10 +248,7 @@ impl Args {
     fn read_other_results<'a>(&self, targets: &'a [Target]) -> Result<Vec<Outcome<'a>>> {
         // Other trackers publish one pass, not a run for each of our start boxes.
         let protocol = if self.jitter.is_some() { Protocol::OnePass } else { self.protocol() };
-        let read = |folder: &Path| {
-            let label = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
-            eval::read_results(folder, label.replace(char::is_control, " "), targets, protocol)
-        };
+        let read = |folder: &Path| eval::read_results(folder, label_of(folder), targets, protocol);
         Ok(self.results.iter().map(|folder| read(folder)).collect::<Result<_, _>>()?)
     }
 

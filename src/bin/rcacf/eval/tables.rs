@@ -123,7 +123,7 @@ fn score_row(names: &[&str], summary: &Summary) -> Vec<String> {
     row(names, scores.into_iter().chain([speed]))
 }
 
-fn row(names: &[&str], numbers: impl IntoIterator<Item = String>) -> Vec<String> {
+pub fn row(names: &[&str], numbers: impl IntoIterator<Item = String>) -> Vec<String> {
     names.iter().map(|name| escape(name)).chain(numbers).collect()
 }
 
@@ -138,7 +138,7 @@ fn escape(name: &str) -> String {
 }
 
 /// A titled table with numbers after its `name_columns`, or nothing if it has no rows.
-fn section(
+pub fn section(
     title: &str,
     header: Vec<String>,
     name_columns: usize,

@@ -2,6 +2,7 @@
 
 mod cast;
 mod clip;
+mod detections;
 mod ffmpeg;
 mod follow;
 mod label;
@@ -10,18 +11,21 @@ mod output;
 mod picture;
 mod probe;
 mod render;
+mod table;
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use rcacf::eval::read_text;
 use rcacf::{BoundingBox, MultiTracker};
 
 use crate::messages::{complain, is_closed_pipe};
 use crate::settings::{Preset, Strategies, read_config};
 use cast::Cast;
 use clip::{Clip, Reading};
+use detections::Detections;
 use mark::{Mark, Stamp};
 use output::{Format, Output};
 use picture::Picture;
@@ -34,13 +38,18 @@ pub struct Args {
     input: PathBuf,
 
     /// A target's box in the first tracked frame, in pixels from 0. Repeat it for several targets
-    #[arg(long = "box", value_name = "X,Y,W,H", required_unless_present = "keyframes")]
+    #[arg(long = "box", value_name = "X,Y,W,H", required_unless_present_any = ["keyframes", "detections"])]
     #[arg(allow_hyphen_values = true, value_parser = parse_box)]
     boxes: Vec<BoundingBox>,
 
     /// A CSV file of frame,target,x,y,width,height. Each box is tracked forwards and backwards
     #[arg(long, value_name = "FILE", conflicts_with_all = ["boxes", "start", "end", "debug"])]
     keyframes: Option<PathBuf>,
+
+    /// A detector's boxes, which start, correct and end tracks: MOTChallenge's det.txt, or a CSV file of
+    /// frame,x,y,width,height,score,label
+    #[arg(long, value_name = "FILE", conflicts_with = "keyframes")]
+    detections: Option<PathBuf>,
 
     /// The tracker's settings
     #[arg(long, default_value = "default", ignore_case = true)]
@@ -94,10 +103,11 @@ pub struct Args {
 }
 
 /// Where each frame's marks go.
-struct Sink<'a> {
+struct Sink {
+    cast: Cast,
     /// None once its reader has gone.
-    output: Option<Output<'a>>,
-    rendering: Option<(Painter<'a>, Renderer)>,
+    output: Option<Output>,
+    rendering: Option<(Painter, Renderer)>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -106,35 +116,52 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let chosen = args.config.as_deref().map_or(Ok(args.preset.contender()), read_config)?;
     let config = args.strategies.apply_to(chosen).config;
-    let (keyframes, numbered) = (
-        args.keyframes.as_deref().map(label::read_keyframes).transpose()?,
-        Cast::numbered(args.boxes.len()),
-    );
-    let cast = keyframes.as_ref().map_or(&numbered, |keyframes| &keyframes.cast);
+    let keyframes = args.keyframes.as_deref().map(label::read_keyframes).transpose()?;
+    let detections = args
+        .detections
+        .as_deref()
+        .map(|path| Detections::parse(path, &read_text(path)?))
+        .transpose()?;
+    let cast = match (&keyframes, &detections) {
+        (Some(keyframes), _) => keyframes.cast.clone(),
+        (_, Some(Detections { by_frame, labels })) => {
+            let has_unlabelled =
+                by_frame.values().flatten().any(|detection| detection.class.is_none());
+            Cast::detected(labels, has_unlabelled || !args.boxes.is_empty())
+        }
+        (None, None) => Cast::numbered(args.boxes.len()),
+    };
     let mut clip = Clip::open(&args.input, &args.reading)?;
     let renderer = (args.render.as_deref())
         .map(|path| Renderer::new(path, &args.input, args.render_fps, args.overwrite))
         .transpose()?;
     let shows_times = args.format.has_times() || renderer.as_ref().is_some_and(Renderer::has_times);
-    let rendering = renderer.map(|renderer| (Painter::new(cast, args.trail), renderer));
-    let output = Some(Output::new(args.format, args.out.as_deref(), cast)?);
-    let mut sink = Sink { output, rendering };
+    let rendering = renderer.map(|renderer| (Painter::new(args.trail), renderer));
+    let output = Some(Output::new(args.format, args.out.as_deref(), &cast)?);
+    let mut sink = Sink { cast, output, rendering };
 
     let tracked = match &keyframes {
         Some(keyframes) => label::run(keyframes, &config, &mut clip, &mut sink),
-        None => follow::run(args, &config, &mut clip, &mut sink),
+        None => follow::run(
+            args,
+            &detections.unwrap_or_default().by_frame,
+            &config,
+            &mut clip,
+            &mut sink,
+        ),
     };
     clip.assumed_times().filter(|_| shows_times).iter().chain(&clip.damage).for_each(complain);
-    let written = sink.output.map_or(Ok(()), |output| output.finish(&mut clip));
+    let written = sink.output.map_or(Ok(()), |output| output.finish(&mut clip, &sink.cast));
     let is_whole = tracked.is_ok() && written.as_ref().err().is_none_or(is_closed_pipe);
     let rendered = sink.rendering.map_or(Ok(()), |(_, renderer)| renderer.finish(is_whole));
     tracked.and(rendered).and(written)
 }
 
-impl Sink<'_> {
+impl Sink {
     /// A rendering goes on to its end, even if nobody reads the rows any more.
     fn write(&mut self, stamp: &Stamp, marks: &[Mark]) -> Result<()> {
-        let written = self.output.as_mut().map_or(Ok(()), |output| output.write(stamp, marks));
+        let written =
+            self.output.as_mut().map_or(Ok(()), |output| output.write(stamp, marks, &self.cast));
         if self.is_rendering() && written.as_ref().is_err_and(is_closed_pipe) {
             self.output = None;
             return Ok(());
@@ -156,7 +183,7 @@ impl Sink<'_> {
     ) -> Result<()> {
         let Some((painter, renderer)) = &mut self.rendering else { return Ok(()) };
         let mut image = picture.into_rgb()?;
-        painter.paint(&mut image, stamp.number, marks, debugged)?;
+        painter.paint(&mut image, stamp.number, marks, &self.cast, debugged)?;
         renderer.add(stamp.number, image, stamp.seconds)
     }
 }

@@ -149,5 +149,8 @@ fn ffprobe(path: &Path, options: &[&str]) -> Result<Printed> {
         output.status,
         last_reasons.join("; ")
     );
-    Ok(Printed { answer: String::from_utf8_lossy(&output.stdout).into_owned(), log: log.into_owned() })
+    Ok(Printed {
+        answer: String::from_utf8_lossy(&output.stdout).into_owned(),
+        log: log.into_owned(),
+    })
 }

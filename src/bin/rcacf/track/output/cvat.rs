@@ -9,6 +9,7 @@ use crate::track::cast::Cast;
 use crate::track::clip::Clip;
 use crate::track::mark::{Mark, Stamp, Stored};
 
+#[derive(Default)]
 pub struct Cvat {
     tracks: Vec<Vec<Shape>>,
     /// The targets whose last shape is not outside.
@@ -26,15 +27,12 @@ struct Shape {
 }
 
 impl Cvat {
-    pub fn new(cast: &Cast) -> Self {
-        Self { tracks: vec![Vec::new(); cast.names.len()], open: Vec::new(), last: None }
-    }
-
     pub fn add(&mut self, stamp: &Stamp, marks: &[Mark]) {
         let (frame, were_open) = (stamp.number - 1, std::mem::take(&mut self.open));
         for mark in marks {
             if let Some(edges) = mark.visible_edges(stamp.size) {
                 let is_occluded = mark.status == Status::Uncertain;
+                self.tracks.resize(self.tracks.len().max(mark.target + 1), Vec::new());
                 self.tracks[mark.target].push(Shape {
                     frame,
                     edges: stamp.stored_edges(edges),
@@ -66,18 +64,17 @@ impl Cvat {
         else {
             return Ok(());
         };
-        let (classes, of_targets) = cast.classes();
         writeln!(out, r#"<?xml version="1.0" encoding="utf-8"?>"#)?;
         writeln!(out, "<annotations>\n  <version>1.1</version>\n  <meta>\n    <task>")?;
         writeln!(
             out,
             "      <size>{frames}</size>\n      <mode>interpolation</mode>\n      <labels>"
         )?;
-        for class in &classes {
+        for class in cast.classes().names {
             writeln!(
                 out,
                 "        <label><name>{}</name><attributes></attributes></label>",
-                escape(*class)
+                escape(class)
             )?;
         }
         writeln!(out, "      </labels>")?;
@@ -86,17 +83,12 @@ impl Cvat {
             "      <original_size><width>{width}</width><height>{height}</height></original_size>"
         )?;
         writeln!(out, "    </task>\n  </meta>")?;
-        for (id, (shapes, class)) in self
-            .tracks
-            .iter()
-            .zip(of_targets)
-            .enumerate()
-            .filter(|(_, (shapes, _))| !shapes.is_empty())
+        for (id, shapes) in self.tracks.iter().enumerate().filter(|(_, shapes)| !shapes.is_empty())
         {
             writeln!(
                 out,
                 r#"  <track id="{id}" label="{}" source="semi-auto">"#,
-                escape(classes[class])
+                escape(cast.class_name(id))
             )?;
             for &Shape { frame, edges: [left, top, right, bottom], is_outside, is_occluded } in
                 shapes

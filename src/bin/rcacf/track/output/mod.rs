@@ -42,12 +42,7 @@ impl Format {
     }
 }
 
-pub struct Output<'a> {
-    cast: &'a Cast,
-    writer: Writer,
-}
-
-enum Writer {
+pub enum Output {
     Csv(Box<csv::Writer<io::Stdout>>),
     Jsonl,
     Mot(Mot),
@@ -55,51 +50,50 @@ enum Writer {
     Yolo(Yolo),
 }
 
-impl<'a> Output<'a> {
-    pub fn new(format: Format, folder: Option<&Path>, cast: &'a Cast) -> Result<Self> {
-        let writer = match (format, folder) {
-            (Format::Yolo, Some(folder)) => Writer::Yolo(Yolo::new(folder, cast)?),
+impl Output {
+    pub fn new(format: Format, folder: Option<&Path>, cast: &Cast) -> Result<Self> {
+        Ok(match (format, folder) {
+            (Format::Yolo, Some(folder)) => Self::Yolo(Yolo::new(folder, cast)?),
             (Format::Yolo, None) => bail!("--format yolo needs --out with a folder"),
-            (Format::MotGt, Some(folder)) => Writer::Mot(Mot::labelled_truth(cast, folder)?),
+            (Format::MotGt, Some(folder)) => Self::Mot(Mot::labelled_truth(cast, folder)?),
             (_, Some(_)) => {
                 bail!("--out is for --format yolo and mot-gt; the others go to standard output")
             }
-            (Format::Csv, _) => Writer::Csv(Box::new(csv::Writer::from_writer(io::stdout()))),
-            (Format::Jsonl, _) => Writer::Jsonl,
-            (Format::Mot, _) => Writer::Mot(Mot::results(cast)),
-            (Format::MotGt, _) => Writer::Mot(Mot::truth(cast)),
-            (Format::Cvat, _) => Writer::Cvat(Cvat::new(cast)),
-        };
-        Ok(Self { cast, writer })
+            (Format::Csv, _) => Self::Csv(Box::new(csv::Writer::from_writer(io::stdout()))),
+            (Format::Jsonl, _) => Self::Jsonl,
+            (Format::Mot, _) => Self::Mot(Mot::results(cast)),
+            (Format::MotGt, _) => Self::Mot(Mot::truth(cast)),
+            (Format::Cvat, _) => Self::Cvat(Cvat::default()),
+        })
     }
 
     /// Rows are printed without delay.
-    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark]) -> Result<()> {
-        let mut rows = marks.iter().map(|mark| Row::new(stamp, mark, self.cast));
-        match &mut self.writer {
-            Writer::Csv(writer) => {
+    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark], cast: &Cast) -> Result<()> {
+        let mut rows = marks.iter().map(|mark| Row::new(stamp, mark, cast));
+        match self {
+            Self::Csv(writer) => {
                 // Flushing after each row keeps a closed pipe out of the writer's own errors.
                 rows.try_for_each(|row| {
                     writer.serialize(row.escaped())?;
                     anyhow::Ok(writer.flush()?)
                 })
             }
-            Writer::Jsonl => rows.try_for_each(|row| {
+            Self::Jsonl => rows.try_for_each(|row| {
                 Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&row)?)?)
             }),
-            Writer::Mot(mot) => return mot.write(stamp, marks),
-            Writer::Cvat(cvat) => {
+            Self::Mot(mot) => return mot.write(stamp, marks, cast),
+            Self::Cvat(cvat) => {
                 cvat.add(stamp, marks);
                 Ok(())
             }
-            Writer::Yolo(yolo) => return yolo.write(stamp, marks),
+            Self::Yolo(yolo) => return yolo.write(stamp, marks, cast),
         }
         .context(STANDARD_OUTPUT)
     }
 
-    pub fn finish(self, clip: &mut Clip) -> Result<()> {
-        let Writer::Cvat(mut cvat) = self.writer else { return Ok(()) };
+    pub fn finish(self, clip: &mut Clip, cast: &Cast) -> Result<()> {
+        let Self::Cvat(mut cvat) = self else { return Ok(()) };
         cvat.end_tracks(clip);
-        cvat.write(self.cast, io::BufWriter::new(io::stdout())).context(STANDARD_OUTPUT)
+        cvat.write(cast, io::BufWriter::new(io::stdout())).context(STANDARD_OUTPUT)
     }
 }

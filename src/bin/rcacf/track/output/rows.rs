@@ -40,7 +40,9 @@ impl<'a> Row<'a> {
         Self {
             frame: stamp.number,
             target: match cast.is_numbered {
-                true => (cast.names.len() > 1).then_some(Name::Number(target + 1)),
+                true => {
+                    (cast.names.len() > 1 || cast.is_detected()).then_some(Name::Number(target + 1))
+                }
                 false => Some(text(&cast.names[target])),
             },
             x,

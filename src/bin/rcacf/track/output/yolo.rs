@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::folder;
-use crate::track::cast::Cast;
+use crate::track::cast::{Cast, Classes};
 use crate::track::mark::{Mark, Stamp};
 
 const LABELS: &str = "obj_train_data";
 
 pub struct Yolo {
     folder: PathBuf,
-    /// The index of each target's class.
-    classes: Vec<usize>,
+    classes: Classes,
     /// The lists of the images' paths, and of their sizes.
     lists: [File; 2],
 }
@@ -23,7 +22,8 @@ pub struct Yolo {
 impl Yolo {
     pub fn new(path: &Path, cast: &Cast) -> Result<Self> {
         folder::prepare(path)?;
-        let (names, classes) = cast.classes();
+        let classes = cast.classes();
+        let names = &classes.names;
         let create = || {
             fs::create_dir(path.join(LABELS))?;
             fs::write(path.join("obj.names"), names.join("\n") + "\n")?;
@@ -36,20 +36,20 @@ impl Yolo {
                 File::create(path.join("images.meta"))?,
             ])
         };
-        Ok(Self {
-            folder: path.to_owned(),
-            classes,
-            lists: create().context(path.display().to_string())?,
-        })
+        let lists = create().context(path.display().to_string())?;
+        Ok(Self { folder: path.to_owned(), classes, lists })
     }
 
-    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark]) -> Result<()> {
+    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark], cast: &Cast) -> Result<()> {
         let (width, height) = (f64::from(stamp.size.0), f64::from(stamp.size.1));
         let line = |mark: &Mark| {
             let [left, top, right, bottom] = mark.visible_edges(stamp.size)?;
             let (x, y) = ((left + right) / 2.0 / width, (top + bottom) / 2.0 / height);
-            let (class, across, down) =
-                (self.classes[mark.target], (right - left) / width, (bottom - top) / height);
+            let (class, across, down) = (
+                self.classes.index_of(cast, mark.target),
+                (right - left) / width,
+                (bottom - top) / height,
+            );
             Some(format!("{class} {x:.7} {y:.7} {across:.7} {down:.7}\n"))
         };
         let image =

@@ -1,12 +1,12 @@
 //! Boxes, names, trails and the debug view, drawn on a frame.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
 use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
-use plotters::prelude::{BitMapBackend, DrawingBackend, RGBColor, ViridisRGB};
+use plotters::prelude::{BitMapBackend, DrawingBackend, HSLColor, RGBColor, ViridisRGB};
 use plotters::style::Color;
 use rcacf::{BoundingBox, MultiTracker, ResponseMap, Status};
 
@@ -27,15 +27,14 @@ const MAPS_PER_SIDE: u32 = 3;
 const LETTER: u32 = 8;
 const TRAIL_FRAMES: usize = 60;
 
-pub struct Painter<'a> {
-    cast: &'a Cast,
+pub struct Painter {
     /// Each target's last few centres, if they are drawn.
-    trails: Option<Vec<VecDeque<(i32, i32)>>>,
+    trails: Option<HashMap<usize, VecDeque<(i32, i32)>>>,
 }
 
-impl<'a> Painter<'a> {
-    pub fn new(cast: &'a Cast, has_trails: bool) -> Self {
-        Self { cast, trails: has_trails.then(|| vec![VecDeque::new(); cast.names.len()]) }
+impl Painter {
+    pub fn new(has_trails: bool) -> Self {
+        Self { trails: has_trails.then(HashMap::new) }
     }
 
     pub fn paint(
@@ -43,20 +42,27 @@ impl<'a> Painter<'a> {
         image: &mut RgbImage,
         number: usize,
         marks: &[Mark],
+        cast: &Cast,
         debugged: Option<&MultiTracker>,
     ) -> Result<()> {
         let thin = 1 + image.width().min(image.height()) / SIDE_PER_LINE_PIXEL;
         if let Some(tracker) = debugged {
             draw_views(image, tracker, thin)?;
         }
+        if let Some(trails) = &mut self.trails {
+            trails.retain(|&target, _| marks.iter().any(|mark| mark.target == target));
+        }
         for mark in marks {
             let (bbox, size) = (mark.bounding_box(), image.dimensions());
             let color = match mark.status {
+                _ if cast.is_detected() && mark.status != Status::Lost => own_color(mark.target),
                 Status::Tracking => TRACKING,
                 Status::Uncertain => UNCERTAIN,
                 Status::Lost => LOST,
             };
-            if let Some(trail) = self.trails.as_mut().map(|trails| &mut trails[mark.target]) {
+            if let Some(trail) =
+                self.trails.as_mut().map(|trails| trails.entry(mark.target).or_default())
+            {
                 trail.push_front((bbox.center().x as i32, bbox.center().y as i32));
                 trail.truncate(if mark.status == Status::Lost { 0 } else { TRAIL_FRAMES });
                 BitMapBackend::with_buffer(image, size)
@@ -65,7 +71,7 @@ impl<'a> Painter<'a> {
             outline(image, bbox, color, 2 * thin)?;
             write(
                 image,
-                &self.cast.names[mark.target],
+                &cast.names[mark.target],
                 (bbox.x.round() as i64, bbox.y.round() as i64),
                 color,
                 thin,
@@ -74,6 +80,13 @@ impl<'a> Painter<'a> {
         write(image, &number.to_string(), (0, image.height().into()), SEARCH_WINDOW, thin);
         Ok(())
     }
+}
+
+/// Steps of the golden angle keep the hues of any few targets apart.
+fn own_color(target: usize) -> RGBColor {
+    const GOLDEN_TURN: f64 = 0.381_966;
+    let (red, green, blue) = HSLColor((target as f64 * GOLDEN_TURN).fract(), 1.0, 0.6).rgb();
+    RGBColor(red, green, blue)
 }
 
 fn draw_views(image: &mut RgbImage, tracker: &MultiTracker, thin: u32) -> Result<()> {

@@ -1,21 +1,17 @@
 //! The keyframe file.
 
 mod names;
-mod numbers;
-mod table;
 
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::limits::{MAX_BOX_SIDE, MAX_TARGETS, MIN_BOX_SIDE};
+use rcacf::limits::{MAX_TARGETS, MIN_BOX_SIDE};
 
-use crate::track::cast::{Cast, unescaped};
+use crate::track::cast::Cast;
+use crate::track::table::{
+    BOX_COLUMNS, DecimalMark, Row, Table, parse_box, parse_frame, parse_name,
+};
 use names::{Spellings, target_column};
-use numbers::DecimalMark;
-use table::{Row, Table};
-
-const BOX_COLUMNS: [&str; 4] = ["x", "y", "width", "height"];
-const LONGEST_NAME: usize = 256;
 
 pub struct Keyframes {
     pub cast: Cast,
@@ -39,12 +35,12 @@ struct Entry<'a> {
 
 impl Keyframes {
     pub fn parse(text: &str) -> Result<Self> {
-        let (table, mut notes) = (&Table::parse(text)?, Vec::new());
+        let table = Table::find(text)?;
+        let table =
+            &table.context("there is no header with the columns frame,target,x,y,width,height")?;
+        let mut notes = Vec::new();
         let target_column = target_column(table, &mut notes);
-        let numbers = table.rows.iter().flat_map(|row| {
-            BOX_COLUMNS.iter().chain(&["frame"]).map(move |column| table.field(row, column))
-        });
-        let mark = DecimalMark::of(numbers);
+        let mark = table.decimal_mark(&[]);
         let entries = table.rows.iter().map(|row| {
             Entry::parse(table, row, target_column, mark)
                 .with_context(|| format!("line {}", row.line))
@@ -52,7 +48,7 @@ impl Keyframes {
         let entries: Vec<_> = entries.collect::<Result<_>>()?;
 
         let labels = table.has("label").then(Vec::new);
-        let cast = Cast { names: Vec::new(), labels, is_numbered: false };
+        let cast = Cast { names: Vec::new(), labels, is_numbered: false, detected_classes: None };
         let mut keyframes = Self { cast, boxes: BTreeMap::new(), notes };
         keyframes.add_all(&entries)?;
         ensure!(keyframes.boxes.values().any(Option::is_some), "no row has a box to start from");
@@ -124,41 +120,11 @@ impl<'a> Entry<'a> {
         let others = ["frame", "label", "status", target_column.unwrap_or_default()];
         table.check_alignment(row, &[BOX_COLUMNS, others].concat())?;
         let field = |column| table.field(row, column);
-        let text = field("frame");
-        let frame = mark.parse(text)?.filter(|number| *number >= 1.0 && number.fract() == 0.0);
-        let frame = frame.with_context(|| {
-            format!("the frame is {text:?}, but must be a whole number from 1 up")
-        })? as usize;
-        let bbox = parse_box(BOX_COLUMNS.map(field), mark)?;
+        let frame = parse_frame(field("frame"), mark)?;
+        let bbox = parse_box(BOX_COLUMNS.map(field), MIN_BOX_SIDE, mark)?;
         let name = parse_name(target_column.map_or("1", field))?;
         ensure!(!name.is_empty(), "the target has no name");
         let is_lost = bbox.is_some() && field("status").eq_ignore_ascii_case("lost");
         Ok(Self { line: row.line, frame, name, label: parse_name(field("label"))?, bbox, is_lost })
     }
-}
-
-fn parse_name(text: &str) -> Result<&str> {
-    let is_odd = |letter: char| letter.is_control() || matches!(letter, '\u{fffd}'..='\u{ffff}');
-    ensure!(
-        !text.contains(is_odd),
-        "the name {text:?} has a control character, or the file is not UTF-8"
-    );
-    ensure!(text.len() <= LONGEST_NAME, "a name is longer than {LONGEST_NAME} bytes");
-    Ok(unescaped(text))
-}
-
-fn parse_box(fields: [&str; 4], mark: DecimalMark) -> Result<Option<[f64; 4]>> {
-    if fields.iter().all(|text| text.is_empty()) {
-        return Ok(None);
-    }
-    let mut bbox = [0.0; 4];
-    for (index, (name, text)) in BOX_COLUMNS.into_iter().zip(fields).enumerate() {
-        let range =
-            f64::from(if index < 2 { -MAX_BOX_SIDE } else { MIN_BOX_SIDE })..=MAX_BOX_SIDE.into();
-        let number = mark.parse(text)?.filter(|number| range.contains(number));
-        bbox[index] = number.with_context(|| {
-            format!("the {name} is {text:?}, but must be a number in {range:?}")
-        })?;
-    }
-    Ok(Some(bbox))
 }

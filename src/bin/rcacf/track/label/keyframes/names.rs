@@ -6,7 +6,7 @@ use rcacf::limits::MAX_TARGETS;
 use unicase::UniCase;
 use unicode_normalization::UnicodeNormalization;
 
-use super::table::Table;
+use crate::track::table::Table;
 
 /// What other tools call the column `target`.
 const OTHER_HEADINGS: [&str; 10] = [

@@ -1,9 +1,15 @@
 //! A CSV file as people save it: under titles, with any usual separator, and with stray quotes.
 
+mod fields;
+mod numbers;
+
 use std::collections::HashMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use csv::{ReaderBuilder, StringRecord};
+
+pub use fields::{BOX_COLUMNS, parse_box, parse_frame, parse_name};
+pub use numbers::DecimalMark;
 
 const NEEDED: [&str; 5] = ["frame", "x", "y", "width", "height"];
 /// Titles come before the header, and are few.
@@ -26,9 +32,10 @@ pub struct Row {
 }
 
 impl Table {
-    pub fn parse(text: &str) -> Result<Self> {
+    /// None if no line near the top is a header with the columns of a frame and a box.
+    pub fn find(text: &str) -> Result<Option<Self>> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
-        let (skipped, mut table) = find_header(&text)?;
+        let Some((skipped, mut table)) = find_header(&text)? else { return Ok(None) };
         let body = text.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
         let mut reader = table.reader(body);
         let (mut fields, mut start, mut line) = (StringRecord::new(), 0, skipped + 1);
@@ -40,7 +47,13 @@ impl Table {
             (start, line) = (end, first_line + record.matches('\n').count());
         }
         table.rows.retain(|row| row.fields.iter().any(|field| !field.trim().is_empty()));
-        Ok(table)
+        Ok(Some(table))
+    }
+
+    /// Of the frames, the boxes and these further `columns`.
+    pub fn decimal_mark(&self, columns: &[&str]) -> DecimalMark {
+        let of_row = |row| NEEDED.iter().chain(columns).map(move |column| self.field(row, column));
+        DecimalMark::of(self.rows.iter().flat_map(of_row))
     }
 
     /// In the file's order.
@@ -78,7 +91,7 @@ impl Table {
         let lines = || (line..).zip(record.split_inclusive('\n'));
         let is_stray = spans_lines(fields)
             && (record.matches('"').count() % 2 == 1
-                || lines().skip(1).any(|(line, text)| self.is_keyframe(&self.row(line, text))));
+                || lines().skip(1).any(|(line, text)| self.is_data(&self.row(line, text))));
         if is_stray {
             let rows = Vec::from_iter(lines().map(|(line, text)| self.row(line, text)));
             self.rows.extend(rows);
@@ -87,7 +100,7 @@ impl Table {
         }
     }
 
-    fn is_keyframe(&self, row: &Row) -> bool {
+    fn is_data(&self, row: &Row) -> bool {
         self.field(row, "frame").starts_with(|c: char| c.is_ascii_digit())
             && NEEDED.iter().all(|&column| self.columns[column] < row.fields.len())
     }
@@ -110,7 +123,7 @@ fn spans_lines(fields: &StringRecord) -> bool {
 }
 
 /// The number of lines up to and with the header, and a table with no rows yet.
-fn find_header(text: &str) -> Result<(usize, Table)> {
+fn find_header(text: &str) -> Result<Option<(usize, Table)>> {
     for (number, line) in (1..=MOST_TITLES).zip(text.split('\n')) {
         for separator in *b",;\t|" {
             let mut table = Table { columns: HashMap::new(), separator, rows: Vec::new() };
@@ -121,9 +134,9 @@ fn find_header(text: &str) -> Result<(usize, Table)> {
                     let is_new = table.columns.insert(name.clone(), place).is_none();
                     ensure!(is_new, "the header names {name:?} twice");
                 }
-                return Ok((number, table));
+                return Ok(Some((number, table)));
             }
         }
     }
-    bail!("there is no header with the columns frame,target,x,y,width,height")
+    Ok(None)
 }

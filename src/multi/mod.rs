@@ -1,23 +1,28 @@
 //! Many targets in one frame.
 
+mod claims;
+mod guidance;
+mod tracks;
+
 use std::fmt;
 
+use nalgebra::Point2;
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
+use crate::association::{Association, Track};
 use crate::limits::MAX_TARGETS;
-use crate::motion::{Camera, Mode};
-use crate::tracker::{CameraScratch, KeptResponse, Scene, Scratch, Stages, check_interval};
-use crate::{
-    BoundingBox, CameraChange, Config, Correction, Error, Estimate, Frame, ResponseMap, Result,
-    Status, TargetId,
-};
+use crate::motion::Camera;
+use crate::tracker::{CameraScratch, KeptResponse, Scene, Scratch, Stages, check_guidance};
+use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, TargetId};
+use claims::Claims;
 
-/// Follows several targets, which may be added and removed at any frame.
+/// Follows several targets. You [add](Self::add) and remove them at any frame, or give it a
+/// [detector's boxes](Self::match_detections) and let it do so.
 ///
 /// They share their scratch memory and the camera's motion. Each is a background candidate for the
 /// others, a lost one is not found on a tracked one, and of two that come to one object, the less sure
-/// is [lost](Status::Lost). With the feature `rayon` they are updated in parallel on the current pool,
+/// is [lost](crate::Status::Lost). With the feature `rayon` they are updated in parallel on the current pool,
 /// to the same results.
 ///
 /// ```
@@ -45,10 +50,9 @@ pub struct MultiTracker {
     pub(crate) camera_scratch: CameraScratch,
     /// One for each thread.
     pub(crate) scratches: Vec<Scratch>,
-    /// The confidence and the index of each target that is tracked, the surest first.
-    pub(crate) claims: Vec<(f32, usize)>,
-    /// The boxes that those are expected in.
-    pub(crate) claimed: Vec<BoundingBox>,
+    pub(crate) claims: Claims,
+    /// From 0 just after a run of the detector to 1, when the next is due.
+    pub(crate) need: f32,
 }
 
 #[derive(Clone)]
@@ -80,8 +84,8 @@ impl MultiTracker {
             camera: camera_scratch.new_camera(),
             camera_scratch,
             scratches: vec![scratch],
-            claims: Vec::new(),
-            claimed: Vec::new(),
+            claims: Claims::default(),
+            need: 1.0,
         }
     }
 
@@ -102,8 +106,20 @@ impl MultiTracker {
         if self.targets.len() >= MAX_TARGETS {
             return Err(Error::TooManyTargets);
         }
-        let mut stages = Stages::start(frame, bbox, &self.config, &mut self.scratches[0])?;
-        stages.history.frame_number = self.frame_number;
+        self.start(frame, bbox, None)
+    }
+
+    fn start(
+        &mut self,
+        frame: &Frame,
+        bbox: BoundingBox,
+        track: Option<Track>,
+    ) -> Result<TargetId> {
+        let mut stages =
+            Stages::start(frame, bbox, &self.config, self.frame_number, &mut self.scratches[0])?;
+        stages.association = Association::new(self.config.association, track, self.frame_number);
+        // A lost track is not searched for, since its detector looks everywhere.
+        stages.redetector.take_if(|_| track.is_some());
         if self.targets.is_empty() {
             self.camera_scratch.skip_to(&mut self.camera, frame);
         }
@@ -112,12 +128,10 @@ impl MultiTracker {
         Ok(TargetId(self.last_id))
     }
 
-    /// With room for its claim, so that no update allocates.
     pub(crate) fn push(&mut self, id: TargetId, stages: Stages) {
         let response = KeptResponse::new(&self.scratches[0]);
         self.targets.push(Target { id, stages, rank: None, response });
-        self.claims.resize(self.targets.len(), (0.0, 0));
-        self.claimed.resize(self.targets.len(), BoundingBox::default());
+        self.claims.reserve(self.targets.len());
     }
 
     /// Stops tracking a target, and returns its last estimate.
@@ -136,21 +150,38 @@ impl MultiTracker {
     /// If the frame's size has changed, and then nothing is updated. If a strategy breaks its contract
     /// for a target, that one is unchanged, and the others are updated.
     pub fn update(&mut self, frame: &Frame) -> Result<()> {
+        self.update_with(frame, &[], &[])
+    }
+
+    /// As [`Tracker::update_with`](crate::Tracker::update_with), with `hints` for some of the targets, and
+    /// the boxes of `others` that are no targets.
+    ///
+    /// # Errors
+    ///
+    /// As for [`update`](Self::update), if a hint or a box is not finite, or if a hint is for no target.
+    pub fn update_with(
+        &mut self,
+        frame: &Frame,
+        hints: &[(TargetId, Point2<f32>)],
+        others: &[BoundingBox],
+    ) -> Result<()> {
         self.check_size(frame)?;
+        check_guidance(hints.iter().map(|&(_, hint)| hint), others)?;
+        hints.iter().try_for_each(|&(id, _)| self.index_of(id).map(drop))?;
         let camera = self.camera_scratch.observe(&self.camera, frame);
-        self.rank_claims(camera);
+        self.claims.rank(&mut self.targets, camera, others);
         let threads = if self.targets.len() > 1 { threads().min(self.targets.len()) } else { 1 };
         while self.scratches.len() < threads {
             self.scratches.push(self.scratches[0].clone());
         }
-        let claimed = &self.claimed[..];
+        let claims = &self.claims;
         let update = |(targets, scratch): (&mut [Target], &mut Scratch)| {
-            let results = targets.iter_mut().map(|Target { stages, rank, response, .. }| {
-                let (claimed, others) = rank
-                    .map_or((claimed, &[][..]), |rank| (&claimed[..rank], &claimed[rank + 1..]));
-                stages.update(Scene { frame, camera, hint: None, others, claimed }, scratch)?;
-                if stages.shortcut.skipped == 0 {
-                    response.copy_from(scratch);
+            let results = targets.iter_mut().map(|target| {
+                let hint = hints.iter().find(|&&(id, _)| id == target.id).map(|&(_, hint)| hint);
+                let scene = claims.seen_by(target, Scene { camera, hint, ..Scene::of(frame) });
+                target.stages.update(scene, scratch)?;
+                if target.stages.shortcut.skipped == 0 {
+                    target.response.copy_from(scratch);
                 }
                 Ok(())
             });
@@ -170,12 +201,18 @@ impl MultiTracker {
         };
         self.camera_scratch.commit(&mut self.camera, frame, camera);
         self.frame_number += 1;
+        self.retire();
+        self.add_to_need();
         result
     }
 
     /// Each target's latest estimate, in the order in which they were added.
     pub fn estimates(&self) -> impl ExactSizeIterator<Item = (TargetId, Estimate)> {
-        self.targets.iter().map(|target| (target.id, target.stages.estimate()))
+        let mut reported = self.targets.iter().filter(|target| target.is_reported());
+        (0..reported.clone().count()).map(move |_| {
+            let target = reported.next().expect("they were counted");
+            (target.id, target.stages.estimate())
+        })
     }
 
     /// One target's latest estimate, if there is such a target.
@@ -183,86 +220,25 @@ impl MultiTracker {
         Some(self.targets[self.index_of(id).ok()?].stages.estimate())
     }
 
-    /// A target's [response map](crate::Tracker::response_map) and
-    /// [background patches](crate::Tracker::background_patches), if there is such a target.
-    pub fn views(&self, id: TargetId) -> Option<(ResponseMap<'_>, &[BoundingBox])> {
-        let Target { response, stages, .. } = &self.targets[self.index_of(id).ok()?];
-        Some((response.get(), stages.dcf.suppressed.boxes()))
-    }
-
-    /// The updates so far, by which a [late correction](Correction::for_frame) names its frame.
+    /// The updates so far, by which a [late correction](crate::Correction::for_frame) names its frame.
     pub fn frame_number(&self) -> u64 {
         self.frame_number
     }
 
-    /// As [`Tracker::correct_with`](crate::Tracker::correct_with), after the frame's update.
-    ///
-    /// # Errors
-    ///
-    /// As for that, or if there is no such target.
-    pub fn correct(
-        &mut self,
-        id: TargetId,
-        frame: &Frame,
-        correction: impl Into<Correction>,
-    ) -> Result<Estimate> {
-        let index = self.index_of(id)?;
-        let stages = &mut self.targets[index].stages;
-        stages.correct(frame, correction.into(), false, &mut self.scratches[0])?;
-        Ok(stages.estimate())
-    }
-
-    /// As [`Tracker::report_camera_change`](crate::Tracker::report_camera_change), for every target.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
-    pub fn report_camera_change(&mut self, change: CameraChange) -> Result<()> {
-        let (map, frame_size) =
-            change.map(self.targets.first().map_or((1, 1), |target| target.stages.frame_size))?;
-        self.targets.iter_mut().for_each(|target| target.stages.map(&map, frame_size));
-        self.camera.iter_mut().for_each(Camera::forget);
-        Ok(())
-    }
-
-    /// As [`Tracker::set_next_interval`](crate::Tracker::set_next_interval), for every target.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
-    pub fn set_next_interval(&mut self, intervals: f32) -> Result<()> {
-        let interval = check_interval(intervals)?;
-        self.targets.iter_mut().for_each(|target| target.stages.motion.interval = interval);
-        Ok(())
-    }
-
-    /// Ranks the tracked targets by their confidence, with the boxes that they are expected in.
-    fn rank_claims(&mut self, camera: nalgebra::Vector2<f32>) {
-        let confidences = self.targets.iter().map(|target| target.stages.lifecycle.confidence());
-        self.claims.clear();
-        self.claims
-            .extend(confidences.zip(0..).filter(|claim| Status::of(claim.0) == Status::Tracking));
-        self.claims.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        self.targets.iter_mut().for_each(|target| target.rank = None);
-        self.claimed.clear();
-        for &(_, index) in &self.claims {
-            let Target { stages, rank, .. } = &mut self.targets[index];
-            *rank = Some(self.claimed.len());
-            // Also in a crossing, where the course may lie far from the box.
-            let center = stages.motion.predict(Mode::Following, camera).center;
-            let expected = stages.motion.target.moved_to(center);
-            self.claimed.push(stages.refiner.outline.around(&expected).bbox());
-        }
-    }
-
+    /// Of a target that is reported.
     fn index_of(&self, id: TargetId) -> Result<usize> {
-        self.targets
-            .binary_search_by_key(&id, |target| target.id)
-            .map_err(|_| Error::UnknownTarget(id))
+        let index = self.targets.binary_search_by_key(&id, |target| target.id).ok();
+        index.filter(|&index| self.targets[index].is_reported()).ok_or(Error::UnknownTarget(id))
     }
 
     fn check_size(&self, frame: &Frame) -> Result<()> {
         self.targets.first().map_or(Ok(()), |target| target.stages.check_size(frame))
+    }
+}
+
+impl Target {
+    fn is_reported(&self) -> bool {
+        !self.stages.association.is_tentative()
     }
 }
 

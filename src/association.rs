@@ -1,0 +1,223 @@
+//! What a detector says of one target: how likely a detection is to be of it, and whether the detector still
+//! sees it. Nothing here sees a pixel.
+
+use crate::Result;
+use crate::parameters::{check, parameters};
+use crate::simd::ramp;
+
+parameters! {
+    struct Params {
+        /// The log-odds that any detection has, for being an object at all.
+        prior: f32 = 2.0,
+        /// The IoU with the tracked box from which a detection is on the same object.
+        min_overlap: f32 = 0.3,
+        /// The log-odds for each unit of IoU above that, for a box that is followed and for one that is lost.
+        overlap_weights: (f32, f32) = (12.0, 6.0),
+        /// A pair with this IoU, and no rival for either of the two, is matched without a look.
+        sure_overlap: f32 = 0.5,
+        /// The log-odds that a detection elsewhere loses for each unit of the logarithm of its change of size.
+        resize_penalty: f32 = 3.0,
+        /// The log-odds by which the belief in the tracked box falls if the detector has nothing there.
+        miss_penalty: f32 = 4.0,
+        /// A pair whose place alone gives less than this is not looked at.
+        min_place_log_odds: f32 = -9.0,
+        /// The least and the most that the log-odds of a detection's look count for.
+        look_limits: (f32, f32) = (-4.0, 7.0),
+        /// What a lost track loses instead of that least. A detection that it leaves starts a new track, which
+        /// does less harm than giving it a stranger.
+        return_penalty: f32 = 2.0,
+        /// The log-odds from which the target is recognised at a detection. Only then is that
+        /// a template, or is a late box moved to where the network has it.
+        min_recognized: f32 = -0.5,
+
+        /// The share of the way to its detection that a box goes, if the last was just before, and if it was
+        /// as many frames before as the next number. The longer the box was on its own, the more it errs.
+        gains: (f32, f32) = (0.3, 0.6),
+        drift_frames: f32 = 10.0,
+        /// A box that has this IoU with its new place is only moved. Otherwise the filter is fitted anew.
+        min_agreement: f32 = 0.8,
+        /// The share of a detection that another may cover, if it is to become the initial template.
+        max_cover: f32 = 0.2,
+        /// The least frames for which the caller's target keeps an initial template.
+        template_period: u32 = 8,
+        /// The most credit, in frames. More carries a target through a longer lapse of the detector, and keeps
+        /// a box that has slipped for longer.
+        max_credit: f32 = 20.0,
+        /// The log-odds that the tracked box loses for each frame of debt.
+        debt_penalty: f32 = 3.0,
+        /// The most that it loses, for the caller's target and for the detector's own.
+        max_debt_penalties: (f32, f32) = (6.0, 30.0),
+
+        /// The least score of a detection that starts a track, and of one that needs no confirming.
+        birth_score: f32 = 0.5,
+        sure_score: f32 = 0.85,
+        /// The credit that confirms a track.
+        confirming_credit: f32 = 2.0,
+        /// A detection that has this IoU with a tracked box starts no track.
+        duplicate_overlap: f32 = 0.4,
+        /// The frames for which a track outlives its last sighting. More gives more objects their old id back,
+        /// and more strangers too.
+        max_lost_frames: u32 = 60,
+        /// The frames after which new objects are worth looking for, even if no target is in doubt.
+        longest_pause: f32 = 20.0,
+        /// The frames of doubt, summed over the targets, that are worth a run of the detector.
+        doubt_limit: f32 = 8.0,
+    }
+}
+
+impl Params {
+    pub fn check(&self) -> Result<()> {
+        check("birth_score", self.birth_score, -1e6..=1e6)?;
+        check("sure_score", self.sure_score, -1e6..=1e6)?;
+        check("max_lost_frames", self.max_lost_frames as f32, 1.0..=100_000.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Association {
+    pub params: Params,
+    /// None for a target that the caller gave.
+    pub track: Option<Track>,
+    /// The frames on which the detector has seen the target, less those on which it has not. A run stands for
+    /// all the frames since the one before. None until it has seen the target at all.
+    pub credit: Option<f32>,
+    /// The numbers of the last frames in which it ran, and in which it had a box for the target.
+    pub run_at: u64,
+    pub matched_at: u64,
+    /// The number of the frame that the initial template is from.
+    pub template_from: u64,
+}
+
+/// Of a target that a detection started.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Track {
+    pub class: Option<u32>,
+    /// Until it is, the track is not reported.
+    pub is_confirmed: bool,
+    /// Of the detection that gave the initial template, unless that was partly covered.
+    pub template_score: Option<f32>,
+}
+
+impl Association {
+    /// For a target that starts in the frame numbered `now`.
+    pub fn new(params: Params, track: Option<Track>, now: u64) -> Self {
+        Self {
+            params,
+            track,
+            credit: track.map(|_| 0.0),
+            run_at: now,
+            matched_at: now,
+            template_from: now,
+        }
+    }
+
+    pub fn class(&self) -> Option<u32> {
+        self.track?.class
+    }
+
+    pub fn may_be_of(&self, class: Option<u32>) -> bool {
+        self.class().zip(class).is_none_or(|(own, other)| own == other)
+    }
+
+    pub fn is_tentative(&self) -> bool {
+        self.track.is_some_and(|track| !track.is_confirmed)
+    }
+
+    /// For a detection that has this IoU with the tracked box, if that is enough.
+    pub fn log_odds_by_overlap(&self, iou: f32, is_lost: bool) -> Option<f32> {
+        let Params { min_overlap, overlap_weights: (followed, lost), prior, .. } = self.params;
+        (iou > min_overlap)
+            .then_some(prior + if is_lost { lost } else { followed } * (iou - min_overlap))
+    }
+
+    /// For a detection elsewhere, which is `scale` times the target's size. It has to beat the `belief` in the
+    /// tracked box, and the penalty for the way there.
+    pub fn log_odds_elsewhere(&self, belief: f32, motion_penalty: f32, scale: f32) -> f32 {
+        let Params { prior, resize_penalty, miss_penalty, .. } = self.params;
+        prior
+            - motion_penalty
+            - resize_penalty * scale.ln().abs()
+            - (belief - miss_penalty).max(0.0)
+    }
+
+    /// What the log-odds of a look add to those of a place.
+    pub fn log_odds_by_look(&self, look: f32, is_lost: bool) -> f32 {
+        let (least, most) = self.params.look_limits;
+        let is_return = is_lost && self.track.is_some();
+        if is_return {
+            look.min(most) - self.params.return_penalty
+        } else {
+            look.clamp(least, most)
+        }
+    }
+
+    pub fn is_recognized(&self, look: f32) -> bool {
+        look > self.params.min_recognized
+    }
+
+    /// Against a box that the detector keeps finding empty.
+    pub fn penalty(&self) -> f32 {
+        let (callers, detectors) = self.params.max_debt_penalties;
+        let debt = self.credit.map_or(0.0, |credit| (-credit).max(0.0));
+        (self.params.debt_penalty * debt).min(if self.track.is_some() {
+            detectors
+        } else {
+            callers
+        })
+    }
+
+    /// The share of the way to its detection that the box goes in the frame numbered `now`.
+    pub fn gain(&self, now: u64) -> f32 {
+        let Params { gains: (least, most), drift_frames, .. } = self.params;
+        least + (most - least) * ramp(self.unmatched_for(now) as f32, (1.0, drift_frames))
+    }
+
+    /// Whether a detection is to become the initial template. It has a `score` if nothing covers it. A track
+    /// keeps its best detection, which tells it from the others. The caller's target keeps up with its looks.
+    pub fn prefers(&self, score: Option<f32>, now: u64) -> bool {
+        let is_due = now.saturating_sub(self.template_from) >= self.params.template_period.into();
+        self.track.map_or(is_due && score >= Some(self.params.birth_score), |track| {
+            score > track.template_score
+        })
+    }
+
+    pub fn took_template(&mut self, score: Option<f32>, now: u64) {
+        self.template_from = now;
+        self.track.iter_mut().for_each(|track| track.template_score = score);
+    }
+
+    pub fn unmatched_for(&self, now: u64) -> u32 {
+        now.saturating_sub(self.matched_at).try_into().unwrap_or(u32::MAX)
+    }
+
+    /// Whether the detector's last run had no box for the target.
+    pub fn was_missed(&self) -> bool {
+        self.matched_at < self.run_at
+    }
+
+    /// After a run in the frame numbered `now` that had no box for the target.
+    pub fn miss(&mut self, now: u64) {
+        let frames = now.saturating_sub(self.run_at) as f32;
+        let max_debt = self.params.max_credit;
+        (self.credit, self.run_at) =
+            (self.credit.map(|credit| (credit - frames).max(-max_debt)), now);
+    }
+
+    /// After one that had.
+    pub fn hit(&mut self, now: u64) {
+        let frames = now.saturating_sub(self.run_at) as f32;
+        let credit = (self.credit.unwrap_or(0.0).max(0.0) + frames).min(self.params.max_credit);
+        (self.credit, self.run_at, self.matched_at) = (Some(credit), now, now);
+        if let Some(track) = &mut self.track {
+            track.is_confirmed |= credit >= self.params.confirming_credit;
+        }
+    }
+
+    /// Whether a track is over, in the frame numbered `now`, when its box has been in doubt for some frames.
+    pub fn has_ended(&self, now: u64, doubted_for: u32) -> bool {
+        let limit = self.params.max_lost_frames;
+        let is_overdue = self.unmatched_for(now) > limit && self.penalty() > 0.0;
+        self.track.is_some()
+            && (self.is_tentative() && self.was_missed() || is_overdue || doubted_for > limit)
+    }
+}

@@ -1,0 +1,91 @@
+//! The file of a detector's boxes: MOTChallenge's `det.txt`, or a CSV file with a header.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use rcacf::eval::{DetectionsByFrame, parse_detections};
+use rcacf::limits::MAX_DETECTIONS;
+use rcacf::{BoundingBox, Detection};
+
+use super::table::{BOX_COLUMNS, DecimalMark, Row, Table, parse_box, parse_frame, parse_name};
+
+/// The first of these that the file has is the score.
+const SCORE_COLUMNS: [&str; 3] = ["score", "confidence", "conf"];
+/// The same for the label.
+const LABEL_COLUMNS: [&str; 2] = ["label", "class"];
+
+#[derive(Default)]
+pub struct Detections {
+    pub by_frame: DetectionsByFrame,
+    /// A detection's class is an index into these.
+    pub labels: Vec<String>,
+}
+
+impl Detections {
+    /// `path` is for the errors.
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        let name = || path.display().to_string();
+        let detections = match Table::find(text).with_context(name)? {
+            Some(table) => Self::of_table(&table).with_context(name)?,
+            None => Self { by_frame: parse_detections(path, text)?, labels: Vec::new() },
+        };
+        ensure!(!detections.by_frame.is_empty(), "{}: the file has no detections", name());
+        Ok(detections)
+    }
+
+    fn of_table(table: &Table) -> Result<Self> {
+        let first_of = |names: &[&'static str]| names.iter().copied().find(|name| table.has(name));
+        let score = first_of(&SCORE_COLUMNS).context("the header has no column \"score\"")?;
+        let label = first_of(&LABEL_COLUMNS).unwrap_or(LABEL_COLUMNS[0]);
+        let mark = table.decimal_mark(&[score]);
+        let mut detections = Self::default();
+        for row in &table.rows {
+            detections
+                .add(table, row, [score, label], mark)
+                .with_context(|| format!("line {}", row.line))?;
+        }
+        Ok(detections)
+    }
+
+    fn add(
+        &mut self,
+        table: &Table,
+        row: &Row,
+        [score, label]: [&str; 2],
+        mark: DecimalMark,
+    ) -> Result<()> {
+        table.check_alignment(row, &[&BOX_COLUMNS[..], &["frame", score, label]].concat())?;
+        let field = |column| table.field(row, column);
+        let frame = self.by_frame.entry(parse_frame(field("frame"), mark)?).or_default();
+        // A row with no box says that the detector ran and found nothing.
+        let Some(bbox) = parse_box(BOX_COLUMNS.map(field), 0.0, mark)? else { return Ok(()) };
+        ensure!(
+            frame.len() < MAX_DETECTIONS,
+            "a frame may have at most {MAX_DETECTIONS} detections"
+        );
+        let text = field(score);
+        let score = mark.parse(text)?.map(|score| score as f32).filter(|score| score.is_finite());
+        let score =
+            score.with_context(|| format!("the score is {text:?}, but must be a number"))?;
+        let [x, y, width, height] = bbox.map(|number| number as f32);
+        let mut detection = Detection::new(BoundingBox::new(x, y, width, height), score);
+        detection.class = class_of(parse_name(field(label))?, &mut self.labels)?;
+        frame.push(detection);
+        Ok(())
+    }
+}
+
+/// The index of a label in any letter case, which is added to the `labels` if it is new.
+fn class_of(label: &str, labels: &mut Vec<String>) -> Result<Option<u32>> {
+    const MOST_LABELS: usize = 2000;
+    if label.is_empty() {
+        return Ok(None);
+    }
+    let index =
+        labels.iter().position(|known| unicase::eq(known.as_str(), label)).unwrap_or(labels.len());
+    if index == labels.len() {
+        ensure!(index < MOST_LABELS, "there are more than {MOST_LABELS} labels");
+        labels.push(label.to_owned());
+    }
+    Ok(Some(index as u32))
+}
