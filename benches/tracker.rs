@@ -165,7 +165,6 @@ fn sizes(criterion: &mut Criterion) {
 }
 
 /// One frame of 64 targets: in one `MultiTracker`, and each followed by itself with the cache to itself.
-#[cfg(feature = "rayon")]
 fn many_targets(criterion: &mut Criterion) {
     let scene = Scene::with_size(0, Palette::Color, WIDTH, HEIGHT);
     let pan =
@@ -259,12 +258,10 @@ fn crowds(criterion: &mut Criterion) {
     }
 }
 
-#[cfg(feature = "rayon")]
-criterion_group!(name = parallel; config = brief(); targets = many_targets);
 criterion_group! {
-    name = single;
+    name = benches;
     config = brief();
-    targets = calls, lost_frames, stages, extractors, pixel_formats, sizes, crowds
+    targets = calls, lost_frames, stages, extractors, pixel_formats, sizes, many_targets, crowds
 }
 
 fn brief() -> Criterion {
@@ -275,7 +272,4 @@ fn brief() -> Criterion {
         .nresamples(10_000)
 }
 
-#[cfg(feature = "rayon")]
-criterion_main!(single, parallel);
-#[cfg(not(feature = "rayon"))]
-criterion_main!(single);
+criterion_main!(benches);

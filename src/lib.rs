@@ -24,14 +24,42 @@
 //! # Ok::<(), rcacf::Error>(())
 //! ```
 //!
-//! The tracker is a correlation filter with a restoration step and one selected background patch.
-//! A [`Config`] starts from a preset, and swaps any of three strategies:
+//! # Presets
+//!
+//! A [`Config`] starts from one of three presets.
+//!
+//! | Preset | Use it for |
+//! |---|---|
+//! | [`Config::default`] | The best accuracy. The filter runs in every frame |
+//! | [`Config::fast`] | Two or three times the speed. It skips easy frames, and takes longer to notice a mistake |
+//! | [`Config::paper`] | The published method alone: grey pixels at a fixed size, with no network and no search |
+//!
+//! # How a frame is tracked
+//!
+//! A correlation filter proposes where the target has moved, and an alignment makes that box exact. A small
+//! neural network then compares the box with the first one and with a recent one. It says whether this is
+//! still the target, and where its outline is. The network is inside the crate, and needs no download or GPU.
+//!
+//! Each [`Estimate`] has a confidence, which is the chance that the box is right, and a [`Status`]:
+//!
+//! | Status | What the tracker does | What you should do |
+//! |---|---|---|
+//! | [`Tracking`](Status::Tracking) | It follows the target, and learns how its looks change | Use the box |
+//! | [`Uncertain`](Status::Uncertain) | It follows the box, learns slowly, and looks for a better place | Use it with care |
+//! | [`Lost`](Status::Lost) | It learns nothing, and searches a part of each frame | Keep calling `update` |
+//!
+//! # Strategies
+//!
+//! The filter has a restoration step, and learns to ignore one selected patch of background. You can swap
+//! three of its parts for other built-in ones, or for your own:
 //!
 //! | Trait | Its job |
 //! |---|---|
 //! | [`features::FeatureExtractor`] | Describes a patch of pixels as channels |
 //! | [`restoration::Restoration`] | Keeps the filter from amplifying noise |
 //! | [`background::BackgroundSelector`] | Picks the background that the filter learns to ignore |
+//!
+//! # Many targets, and detectors
 //!
 //! A [`MultiTracker`] follows several targets, and keeps them off each other. Both trackers take a
 //! detector's boxes as [`Detection`]s, and a `MultiTracker` starts and ends tracks from them.
@@ -40,6 +68,8 @@
 //!
 //! - Coordinates are pixels, and the top-left corner of the top-left pixel is (0, 0).
 //! - Bad input is an [`Error`], and leaves the tracker unchanged.
+//! - Build with optimisation, or tracking is hundreds of times slower. The README has the lines that do so in
+//!   a debug build.
 //! - The CPU's vector instructions are chosen at run time. No thread is started.
 //!
 //! # Cargo features

@@ -11,7 +11,7 @@ from camera import Camera
 from geometry import CROP, Box, Pixels, as_pixels
 from library import Library
 from painting import UPRIGHT, Backdrop, Overlay, cut_off, draw, erase, slab
-from subjects import Filmed, Pasted, Subject, View, beside
+from subjects import Actor, Filmed, Pasted, Subject, View, beside
 
 SEARCHES = 5
 """The crops of a scene beside the initial one."""
@@ -28,8 +28,9 @@ SHARES = {
 }
 """How often each kind of data gives the target."""
 LOOSELY_BOXED = "halmstad"
-DRIFT_FROM, ERASURE_FROM = 0.4, 0.8
-"""The progress from which the hardest scenes join: drift and night, then erasure and more overlays."""
+PASSERS_BY = "people", "figures", "photos"
+DRIFT_FROM, ERASURE_FROM, CROSSING_FROM = 0.4, 0.8, 1
+"""The progress from which the hardest scenes join: drift and night, erasure and more overlays, crossings."""
 
 
 class Scene(NamedTuple):
@@ -57,7 +58,7 @@ def ramp(value: float, zero: float, one: float) -> float:
 
 
 class Director:
-    """Makes scenes from the kinds of data that it is given. `progress` is the share of training that is done."""
+    """Makes scenes from the kinds of data that it is given. `progress` is 1 after the first round."""
 
     def __init__(self, library: Library, kinds: list[str], progress: float, random: Random) -> None:
         self.library, self.kinds, self.progress, self.random = library, kinds, progress, random
@@ -100,10 +101,13 @@ class Director:
             views.append(subject.decoy(place, has_slipped) if is_decoy else subject.later(place))
 
         presence = [ramp(max(map(abs, view.target[:2])), 1.6, 1.3) for view in views]
+        # The same passer-by is in most crops, the online template among them.
+        is_crossing = self.progress >= CROSSING_FROM and random.random() < 0.12
+        passer_by = self.passer_by() if is_crossing else None
         for index, view in enumerate(views):
-            if index and random.random() < (0.08 if index == 1 else 0.17):
+            if index and random.random() < (0.75 if is_crossing else 0.08 if index == 1 else 0.17):
                 seen = view.target if presence[index] else places[index]
-                views[index], hidden = self.covered(view, seen)
+                views[index], hidden = self.covered(view, seen, passer_by)
                 presence[index] *= ramp(hidden, 0.85, 0.5)
         is_last = self.progress > ERASURE_FROM
         for index in range(2, len(views)):
@@ -127,12 +131,19 @@ class Director:
         )
         return reoriented(scene, random.randrange(8 if random.random() < 0.15 else 2))
 
-    def covered(self, view: View, box: Box) -> tuple[View, float]:
+    def passer_by(self) -> Actor:
+        cutouts = self.library.cutouts
+        kind = self.random.choice([kind for kind in PASSERS_BY if kind in cutouts])
+        return Actor(self.random.choice(cutouts[kind]).views, False, 0.5, self.random)
+
+    def covered(self, view: View, box: Box, passer_by: Actor | None) -> tuple[View, float]:
         """With something in front of `box`, and the share of that box which it hides."""
         random, library = self.random, self.library
         place = beside(box, random, 0.4) if random.random() < 0.4 else box
         place = place.at(jitter(random, 0.25, 0.25))
-        if random.random() < 0.6:
+        if passer_by:
+            layer = passer_by.later(place.at(Box(0, 0, 1.15, 1.15)))
+        elif random.random() < 0.6:
             cutout = random.choice(random.choice(list(library.cutouts.values())))
             layer = draw(cutout.views[0], UPRIGHT, place.at(Box(0, 0, 1.3, 1.3)))
         else:

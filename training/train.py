@@ -23,10 +23,10 @@ CHECKPOINT_PERIOD = 500
 MINING_PERIOD = 8000
 FIRST_MINING = 1500
 """The step from which the network knows enough to be asked what deceives it."""
-DECAY_SHARE = 0.6
-"""The last share of the steps, in which the learning rate falls to nothing."""
-VALIDATION_SHARE = 0.3
-"""The last share of the steps, in which the `validation` targets are trained on too."""
+DECAY_SHARES = 0.6, 1.25
+"""The last share of each round, in which the learning rate falls to nothing. Above 1, it starts lower."""
+VALIDATION_FROM = 0.7
+"""The progress from which the `validation` targets are trained on too."""
 MUON_RATE, ADAM_RATE = 0.007, 0.002
 
 
@@ -42,7 +42,14 @@ def optimizers_for(network: Network) -> list[torch.optim.Optimizer]:
     ]
 
 
-def train(library: Library, kinds: list[str], steps: int, out: Path) -> None:
+def rate_share(step: int, rounds: list[int]) -> float:
+    """The learning rate's share of its peak. It rises and falls once in each round."""
+    index = int(step >= rounds[0])
+    step -= sum(rounds[:index])
+    return min(1, (step + 1) / WARM_UP, (1 - step / rounds[index]) / DECAY_SHARES[index])
+
+
+def train(library: Library, kinds: list[str], rounds: list[int], out: Path) -> None:
     torch.manual_seed(0)
     network = Network()
     optimizers = optimizers_for(network)
@@ -62,18 +69,18 @@ def train(library: Library, kinds: list[str], steps: int, out: Path) -> None:
             part.load_state_dict(saved[name])
 
     totals, start = torch.zeros(len(Losses._fields)), time.monotonic()
+    steps = sum(rounds)
     for step in range(first, steps):
-        random, left = Random(step), 1 - step / steps
-        if step in (first, FIRST_MINING) or step % MINING_PERIOD == 0:
+        random, progress = Random(step), step / rounds[0]
+        if step in (first, FIRST_MINING, rounds[0]) or step % MINING_PERIOD == 0:
             mine(network, library, kinds, random)
-        shown = [kind for kind in kinds if kind != "validation" or left < VALIDATION_SHARE]
-        director = Director(library, shown, step / steps, random)
+        shown = [kind for kind in kinds if kind != "validation" or progress > VALIDATION_FROM]
+        director = Director(library, shown, progress, random)
         losses = measure(network, [director.scene() for _ in range(SCENES)])
         network.zero_grad()
         losses.total().backward()
-        share = min(1, (step + 1) / WARM_UP, left / DECAY_SHARE)
         for optimizer, rate in zip(optimizers, (MUON_RATE, ADAM_RATE), strict=True):
-            optimizer.param_groups[0]["lr"] = share * rate
+            optimizer.param_groups[0]["lr"] = rate_share(step, rounds) * rate
             optimizer.step()
         if step % 10 == 0:
             average.update_parameters(network)
@@ -95,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="what prepare.py wrote")
     parser.add_argument("out", type=Path, help="the folder for the checkpoint")
-    parser.add_argument("--steps", type=int, default=45_000)
+    parser.add_argument("--steps", type=int, nargs=2, default=[45_000, 35_000], help="by round")
     parser.add_argument("--without", nargs="*", default=[], choices=SHARES, help="kinds of data")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

@@ -56,6 +56,12 @@ impl Config {
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
         config.refine.gradients = Hog::light();
         config.schedule.periods = (3.0, 12.0);
+        config.schedule.doubtful_period = 3;
+        config.lifecycle.min_tracked_belief = -1.0;
+        config.schedule.lost_period = 8;
+        config.redetect.patience = 5;
+        config.redetect.weak_period = 7;
+        config.redetect.sweeps = 2;
         config.motion.jitter.0 = 0.015;
         config.redetect.survey_period = 16;
         config.shortcut.period = 6;

@@ -186,6 +186,11 @@ impl Motion {
         Self { target, reported_share: self.reported_share, ..Self::new(self.params, target) }
     }
 
+    /// The same between two frames, so the time until the next one stands.
+    pub fn put_at(&self, target: &RotatedBox, frame: BoundingBox) -> Self {
+        Self { interval: self.interval, ..self.placed_at(target, frame) }
+    }
+
     /// For a lost target, after the filter peaked at `guess` with this share of its usual peak.
     pub fn guessed_at(
         &self,

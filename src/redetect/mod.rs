@@ -26,13 +26,16 @@ parameters! {
         sweeps: u32 = 3,
         /// The same in the first frame of a search, when a target that darts is still near.
         first_sweeps: u32 = 9,
-        /// A search rests after it has verified a place in vain: one frame for each so many turns that it has
-        /// taken, up to the second number. A target that was not found soon is seldom about to be.
-        rests: (u32, u32) = (10, 3),
         /// A target is not sought at a side of fewer pixels than this.
         min_side: f32 = 8.0,
         /// The correlation with a sketch from which a place is worth verifying.
         min_correlation: f32 = 0.35,
+        /// After this many frames of a search, so weak a place is verified in only one frame of this many. That
+        /// is prime to the cycles of the sweeps, so that each kind gets its turn.
+        patience: u32 = 10,
+        weak_period: u32 = 5,
+        /// In the other frames, a place needs this correlation.
+        strong_correlation: f32 = 0.75,
         /// While the target is tracked, a look-alike is sought once in this many looks of the filter.
         survey_period: u32 = 8,
         /// The correlation from which it is worth verifying.
@@ -52,9 +55,6 @@ pub(crate) struct Redetector {
     pub initial_box: RotatedBox,
     /// The leads that were last verified in vain, the latest first, so that lesser ones get their turn.
     pub tried: [Option<Lead>; 12],
-    /// The frames of this search in which it did not rest, and those for which it still will.
-    pub turn: u32,
-    pub resting: u32,
 }
 
 impl Redetector {
@@ -65,21 +65,22 @@ impl Redetector {
             initial_sketch: sketch,
             initial_box,
             tried: [None; _],
-            turn: 0,
-            resting: 0,
         }
     }
 
-    /// The best place of this frame's sweeps. `home` is where the target should be.
+    /// The best place of this frame's sweeps. `turn` counts the frames of the search from 0, and `home` is
+    /// where the target should be.
     pub fn propose(
         &self,
         frame: &Frame,
         home: &RotatedBox,
+        turn: u32,
         is_taken: impl Fn(&RotatedBox) -> bool,
         sweep: &mut Sweep,
     ) -> Option<Lead> {
-        let Params { sweeps, first_sweeps, min_side, min_correlation, .. } = self.params;
-        let turn = (self.resting == 0).then_some(self.turn)?;
+        let Params { sweeps, first_sweeps, min_side, patience, weak_period, .. } = self.params;
+        let takes_weak = turn < patience || turn.is_multiple_of(weak_period);
+        let min_correlation = if takes_weak { self.params.min_correlation } else { self.params.strong_correlation };
         // Each is a box to start from, the rank of a tile around it, and a sketch.
         let ranks = match turn.checked_sub(1) {
             None => 0..first_sweeps,
@@ -133,18 +134,12 @@ impl Redetector {
 
     /// Goes on from a frame of the search, in which this `lead` was verified.
     pub fn advance(&mut self, lead: Option<Lead>) {
-        if self.resting > 0 {
-            self.resting -= 1;
-            return;
-        }
         self.tried.rotate_right(1);
-        (self.tried[0], self.turn) = (lead, self.turn.saturating_add(1));
-        let (patience, longest) = self.params.rests;
-        self.resting = lead.map_or(0, |_| longest.min(self.turn / patience));
+        self.tried[0] = lead;
     }
 
     pub fn end_search(&mut self) {
-        (self.tried, self.turn, self.resting) = ([None; _], 0, 0);
+        self.tried.fill(None);
     }
 
     pub fn learn(&mut self, sketch: &Sketch) {

@@ -30,20 +30,55 @@ pub(crate) type Native<S> = <S as Simd>::f32s;
 pub(crate) const DENORMAL_GUARD: f32 = 1e-14;
 
 /// Runs an expression with `simd` bound to the best instruction set.
+#[cfg(not(target_arch = "x86_64"))]
 macro_rules! vectorized {
     ($simd:ident => $body:expr) => {
         fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
     };
 }
+
+/// The same, but a CPU with SSE4.2 runs the kernels for SSE2. Its own would add a third to their build.
+#[cfg(target_arch = "x86_64")]
+macro_rules! vectorized {
+    ($simd:ident => $body:expr) => {
+        match $crate::simd::level() {
+            fearless_simd::Level::Avx512(token) => $crate::simd::vectorized!(token, $simd => $body),
+            fearless_simd::Level::Avx2(token) => $crate::simd::vectorized!(token, $simd => $body),
+            level => {
+                let token = level.as_sse2().expect("every x86-64 has SSE2");
+                $crate::simd::vectorized!(token, $simd => $body)
+            }
+        }
+    };
+    ($token:ident, $simd:ident => $body:expr) => {{
+        let $simd = $crate::simd::opaque($token);
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $body)
+    }};
+}
 pub(crate) use vectorized;
 
+/// Hides a token's type, so that a kernel compiles for one instruction set only if it does for all.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn opaque(token: impl Simd) -> impl Simd {
+    token
+}
+
+/// The best that the CPU has. To test or time a lesser one, build with `RCACF_INSTRUCTIONS` set to its name.
 #[inline]
 pub(crate) fn level() -> Level {
     #[cfg(test)]
     if let Some(forced) = testing::FORCED.get() {
         return forced;
     }
-    Level::new()
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let best = match option_env!("RCACF_INSTRUCTIONS") {
+        Some("sse2") => best.as_sse2().map_or(best, Level::Sse2),
+        Some("avx2") => best.as_avx2().map_or(best, Level::Avx2),
+        _ => best,
+    };
+    best
 }
 
 #[inline(always)]

@@ -12,11 +12,7 @@ thread_local! {
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 fn levels() -> Vec<Level> {
     let best = Level::new();
-    let lesser = [
-        best.as_sse2().map(Level::Sse2),
-        best.as_sse4_2().map(Level::Sse4_2),
-        best.as_avx2().map(Level::Avx2),
-    ];
+    let lesser = [best.as_sse2().map(Level::Sse2), best.as_avx2().map(Level::Avx2)];
     lesser.into_iter().flatten().chain([best]).collect()
 }
 

@@ -203,8 +203,6 @@ pub struct Redetect {
     pub initial_box: Option<Place>,
     /// Each with its correlation.
     pub tried: Vec<Option<(Place, f32)>>,
-    pub turn: u32,
-    pub resting: u32,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -260,7 +260,6 @@ fn redetector(
     let initial_box = saved.initial_box.map_or(Ok(latest), place)?.within_limits();
     let stand_in = Sketch::of(refiner.template.values.chunks_exact(TargetPatch::CELLS));
     let mut stage = Redetector::new(config.redetect, initial_box, stand_in);
-    (stage.turn, stage.resting) = (saved.turn, saved.resting.min(config.redetect.rests.1));
     for (sketch, saved) in
         [(&mut stage.sketch, &saved.sketch), (&mut stage.initial_sketch, &saved.initial_sketch)]
     {

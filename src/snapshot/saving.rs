@@ -190,8 +190,6 @@ fn redetect(stage: &Redetector) -> records::Redetect {
             .iter()
             .map(|tried| tried.map(|lead| (place(&lead.place), lead.correlation)))
             .collect(),
-        turn: stage.turn,
-        resting: stage.resting,
     }
 }
 

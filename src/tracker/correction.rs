@@ -138,7 +138,7 @@ impl Stages {
         } else {
             self.seek_near(frame, &given, then, scratch)?
         };
-        let reported = self.estimate().rotated_box;
+        let reported = self.reported_box();
         if is_new {
             self.history.push(Moment {
                 reported,
@@ -190,7 +190,7 @@ impl Stages {
             let past = &mut self.history.at_mut(number).reported;
             *past = corrected(past);
         }
-        corrected(&self.estimate().rotated_box)
+        corrected(&self.reported_box())
     }
 
     /// Verifies the places that a box of frame `then` points to now, and returns whether the box jumped
@@ -214,10 +214,7 @@ impl Stages {
         let size =
             if self.refiner.params.follows_size { given.size } else { self.motion.target.size };
         let place = RotatedBox { size, ..if is_taken { best.target } else { *given } };
-        let motion = Motion {
-            interval: self.motion.interval,
-            ..self.motion.placed_at(&place, frame.bounds())
-        };
+        let motion = self.motion.put_at(&place, frame.bounds());
         if is_taken {
             self.restart(frame, &motion.target, false, scratch)?;
             self.lifecycle = self.lifecycle.relocate(&best);

@@ -5,7 +5,6 @@ use nalgebra::Point2;
 use super::matching::{Pair, Run, best_pairs};
 use super::{Scratch, Stages, Tracker};
 use crate::lifecycle::Candidate;
-use crate::motion::Motion;
 use crate::network::APART;
 use crate::refine::Outline;
 use crate::{BoundingBox, Detection, Frame, Result, RotatedBox};
@@ -134,7 +133,7 @@ impl Stages {
             .relocate(&Candidate { target, log_odds: by_look.max(0.0) + params.prior });
         self.association.hit(now);
         self.is_corrected = true;
-        self.history.at_mut(now).reported = self.estimate().rotated_box;
+        self.history.at_mut(now).reported = self.reported_box();
         Ok(())
     }
 
@@ -179,8 +178,7 @@ impl Stages {
 
     /// Puts a lost box at a place where the target may be, and searches on from there.
     pub(super) fn search_from(&mut self, frame: &Frame, center: Point2<f32>) {
-        let motion = self.motion.placed_at(&self.motion.target.moved_to(center), frame.bounds());
-        (self.motion, self.refiner.outline) =
-            (Motion { interval: self.motion.interval, ..motion }, Outline::default());
+        self.motion = self.motion.put_at(&self.motion.target.moved_to(center), frame.bounds());
+        self.refiner.outline = Outline::default();
     }
 }

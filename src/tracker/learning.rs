@@ -194,18 +194,17 @@ impl Stages {
     /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor coasted.
     pub(super) fn move_on(&mut self, outcome: Outcome, scene: Scene, is_followed: bool) {
         let Outcome { lifecycle, motion, outline, schedule, distractors, searched } = outcome;
-        let was_searched = self.lifecycle.searched_for() > 0;
         (self.lifecycle, self.motion, self.refiner.outline) = (lifecycle, motion, outline);
         (self.schedule, self.distractors) = (schedule, distractors);
         if let Some(redetector) = &mut self.redetector {
             if lifecycle.searched_for() == 0 {
                 redetector.end_search();
-            } else if was_searched {
+            } else {
                 redetector.advance(searched);
             }
         }
         self.is_corrected = false;
-        let reported = self.estimate().rotated_box;
+        let reported = self.reported_box();
         self.history.push(Moment { reported, camera: scene.camera, is_followed });
     }
 }

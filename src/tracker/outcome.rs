@@ -114,12 +114,13 @@ impl Stages {
         }
     }
 
+    /// The box that the caller sees.
+    pub(super) fn reported_box(&self) -> RotatedBox {
+        reported_box(&self.motion, &self.refiner.outline)
+    }
+
     pub(super) fn report(&self, Outcome { lifecycle, motion, outline, .. }: &Outcome) -> Estimate {
-        let (sin, cos) = motion.target.angle.sin_cos();
-        let rotated_box = RotatedBox {
-            angle: sin.atan2(cos),
-            ..outline.around(&motion.target).scaled(motion.reported_share)
-        };
+        let rotated_box = reported_box(motion, outline);
         // A turn would change the sides of the upright box.
         let angle = if self.refiner.params.follows_size { rotated_box.angle } else { 0.0 };
         let confidence = lifecycle.confidence();
@@ -132,4 +133,10 @@ impl Stages {
             is_corrected: false,
         }
     }
+}
+
+/// With its angle from −π to π.
+fn reported_box(motion: &Motion, outline: &Outline) -> RotatedBox {
+    let (sin, cos) = motion.target.angle.sin_cos();
+    RotatedBox { angle: sin.atan2(cos), ..outline.around(&motion.target).scaled(motion.reported_share) }
 }

@@ -112,8 +112,8 @@ impl Stages {
                 redetector.survey(frame, &home, self.verifier.samples, is_taken, sweep)
             }
             State::Crossing { .. } => None,
-            State::Uncertain { .. } | State::Lost { .. } => {
-                redetector.propose(frame, &home, is_taken, sweep)
+            State::Uncertain { frames } | State::Lost { frames } => {
+                redetector.propose(frame, &home, frames - 1, is_taken, sweep)
             }
             State::Tentative { place, .. } => {
                 Some(Lead { place: place.moved_to(place.center + scene.camera), correlation: 0.0 })

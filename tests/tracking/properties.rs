@@ -1,28 +1,22 @@
 //! Seeded trials with arbitrary input.
 
-use std::cell::Cell;
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arbitrary::{Arbitrary, Unstructured};
-use proptest::prelude::{Strategy, any};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::trials::usage::Usage;
 
 /// Runs `trial` on arbitrary values, and returns the share for which it gave `true`.
-#[track_caller]
-fn share_of<T: for<'a> Arbitrary<'a> + Debug>(cases: u32, trial: impl Fn(&T) -> bool) -> f32 {
-    let values = proptest::collection::vec(any::<u8>(), 400)
-        .prop_map(|bytes| Unstructured::new(&bytes).arbitrary::<T>().unwrap());
-    let rng_seed = RngSeed::Fixed(1);
-    let config = Config { cases, rng_seed, failure_persistence: None, ..Config::default() };
-    let count = Cell::new(0);
-    let outcome = TestRunner::new(config).run(&values, |value| {
-        count.set(count.get() + u32::from(trial(&value)));
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-    count.get() as f32 / cases as f32
+fn share_of<T: for<'a> Arbitrary<'a> + Debug>(cases: u64, trial: impl Fn(&T) -> bool) -> f32 {
+    let passes = |seed: &u64| {
+        let mut bytes = [0; 400];
+        fastrand::Rng::with_seed(*seed).fill(&mut bytes);
+        let value = Unstructured::new(&bytes).arbitrary::<T>().unwrap();
+        catch_unwind(AssertUnwindSafe(|| trial(&value)))
+            .unwrap_or_else(|_| panic!("seed {seed}: {value:?}"))
+    };
+    (0..cases).filter(passes).count() as f32 / cases as f32
 }
 
 #[test]
