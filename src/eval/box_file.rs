@@ -262,9 +262,7 @@ fn quote(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::sample::select;
-    use proptest::test_runner::RngSeed;
+    use fastrand::Rng;
 
     use super::*;
 
@@ -313,46 +311,42 @@ mod tests {
         }
     }
 
-    fn boxes() -> impl Strategy<Value = Vec<BoundingBox>> {
-        // Eighths are exact in binary and in three decimals.
-        let eighths = |range: std::ops::Range<i16>| range.prop_map(|n| f32::from(n) / 8.0);
-        let sides = (eighths(-800..8000), eighths(-800..8000), eighths(1..4000), eighths(1..4000));
-        prop::collection::vec(sides.prop_map(|(x, y, w, h)| BoundingBox::new(x, y, w, h)), 1..20)
+    fn one_of<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+        choices[rng.usize(..choices.len())]
     }
 
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn written_boxes_read_back_however_they_are_saved(
-            boxes in boxes(),
-            format in select(&[BoxFormat::FromOne, BoxFormat::FromZero]),
-            separator in select(&[",", ", ", "\t", ",\t", " ", "   ", ";", "\",\""]),
-            line_end in select(&["\n", "\r\n", "\r", "\n \n", "\t\n", "\n,,,\n"]),
-            title in select(&["", "Boxes of 2015\n\n", "X,Y,Width,Height\n", "sep=;\n"]),
-        ) {
-            let rows = format.to_text(&boxes).replace(',', separator).replace('\n', line_end);
-            let expected = boxes.into_iter().map(Some).collect();
-            prop_assert_eq!(format.parse(&format!("{title}{rows}")), Ok(expected));
+    #[test]
+    fn written_boxes_read_back_however_they_are_saved() {
+        for seed in 0..256 {
+            let rng = &mut Rng::with_seed(seed);
+            let boxes = Vec::from_iter((0..rng.usize(1..20)).map(|_| {
+                // Eighths are exact in binary and in three decimals.
+                let [x, y, width, height] =
+                    [-800, -800, 1, 1].map(|least| f32::from(rng.i16(least..8000)) / 8.0);
+                BoundingBox::new(x, y, width, height)
+            }));
+            let format = one_of(rng, &[BoxFormat::FromOne, BoxFormat::FromZero]);
+            let separator = one_of(rng, &[",", ", ", "\t", ",\t", " ", "   ", ";", "\",\""]);
+            let line_end = one_of(rng, &["\n", "\r\n", "\r", "\n \n", "\t\n", "\n,,,\n"]);
+            let title = one_of(rng, &["", "Boxes of 2015\n\n", "X,Y,Width,Height\n", "sep=;\n"]);
+            let text = title.to_owned()
+                + &format.to_text(&boxes).replace(',', separator).replace('\n', line_end);
+            assert_eq!(format.parse(&text), Ok(boxes.into_iter().map(Some).collect()), "{text:?}");
         }
+    }
 
-        #[test]
-        fn any_text_gives_finite_boxes_or_names_a_line(
-            fields in prop::collection::vec(
-                select(&["1", "-2.5", "7e3", "0", "nan", "inf", "1e38", "", "é", "4\n5"]),
-                0..12,
-            ),
-            separator in select(&[",", ";", " ", "\t"]),
-        ) {
-            match BoxFormat::FromZero.parse(&fields.join(separator)) {
-                Ok(boxes) => for bbox in boxes.iter().flatten() {
-                    prop_assert!(bbox.area() > 0.0 && (bbox.area() + bbox.x + bbox.y).is_finite());
-                },
-                Err(problem) => prop_assert!(problem.starts_with("line ")),
+    #[test]
+    fn any_text_gives_finite_boxes_or_names_a_line() {
+        const FIELDS: [&str; 10] = ["1", "-2.5", "7e3", "0", "nan", "inf", "1e38", "", "é", "4\n5"];
+        let is_sound =
+            |bbox: &BoundingBox| bbox.area() > 0.0 && (bbox.area() + bbox.x + bbox.y).is_finite();
+        for seed in 0..256 {
+            let rng = &mut Rng::with_seed(seed);
+            let fields = Vec::from_iter((0..rng.usize(..12)).map(|_| one_of(rng, &FIELDS)));
+            let text = fields.join(one_of(rng, &[",", ";", " ", "\t"]));
+            match BoxFormat::FromZero.parse(&text) {
+                Ok(boxes) => assert!(boxes.iter().flatten().all(is_sound), "{text:?}"),
+                Err(problem) => assert!(problem.starts_with("line "), "{text:?}"),
             }
         }
     }

@@ -52,7 +52,7 @@ pub use error::{EvalError, MAX_JITTER_RUNS};
 pub use folder::{list_chosen_images, list_images};
 pub use images::{Damage, ImageFile, MAX_IMAGE_BYTES, read_image};
 pub use mot::{DetectionsByFrame, parse_detections};
-pub use outcome::{Outcome, StatusCounts, StatusReport, Summary};
+pub use outcome::{Calibration, Outcome, StatusCounts, StatusReport, Summary};
 pub use protocol::{Protocol, Start};
 pub use results::{read_results, write_results};
 pub use run::{Run, TargetOutcome};

@@ -68,6 +68,27 @@ impl Outcome<'_> {
         report
     }
 
+    /// How often the box was good at each confidence, over all runs, if the runs have confidences.
+    pub fn calibration(&self) -> Option<Calibration> {
+        const BINS: usize = 10;
+        let mut bins = [(0.0, 0.0, 0.0); BINS];
+        for TargetOutcome { target, runs, .. } in &self.targets {
+            let frames =
+                runs.iter().flat_map(|run| run.frames(target).skip(1).zip(&run.confidences));
+            for ((truth, bbox), &confidence) in frames.filter(|(_, it)| (0.0..=1.0).contains(*it)) {
+                let (count, claimed, good) =
+                    &mut bins[((confidence * BINS as f32) as usize).min(BINS - 1)];
+                (*count, *claimed) = (*count + 1.0, *claimed + f64::from(confidence));
+                *good += f64::from(truth.is_some_and(|truth| truth.iou(&bbox) > 0.5));
+            }
+        }
+        let frames: f64 = bins.iter().map(|(count, ..)| count).sum();
+        let gap: f64 = bins.iter().map(|(_, claimed, good)| (claimed - good).abs()).sum();
+        let filled = bins.iter().filter(|(count, ..)| *count > 0.0);
+        let points = filled.map(|(count, claimed, good)| (claimed / count, good / count)).collect();
+        (frames > 0.0).then(|| Calibration { points, error: gap / frames })
+    }
+
     fn summarize(&self, group: Vec<&TargetOutcome>) -> Option<Summary> {
         let runs = group.iter().flat_map(|outcome| &outcome.runs);
         let updates: usize = runs.clone().map(|run| run.statuses.len()).sum();
@@ -87,6 +108,16 @@ impl Outcome<'_> {
             frames_per_second: (!time.is_zero()).then(|| updates as f64 / time.as_secs_f64()),
         })
     }
+}
+
+/// How well the confidence foretells an IoU above 0.5.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// For each tenth of the confidence that has frames: their mean confidence, and the share of good boxes.
+    pub points: Vec<(f64, f64)>,
+    /// The expected calibration error, which is the mean gap between those two over all frames.
+    pub error: f64,
 }
 
 /// The statuses of four kinds of frame. A run's first frame is not counted.

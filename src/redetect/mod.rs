@@ -59,13 +59,7 @@ pub(crate) struct Redetector {
 
 impl Redetector {
     pub fn new(params: Params, initial_box: RotatedBox, sketch: Sketch) -> Self {
-        Self {
-            params,
-            sketch,
-            initial_sketch: sketch,
-            initial_box,
-            tried: [None; _],
-        }
+        Self { params, sketch, initial_sketch: sketch, initial_box, tried: [None; _] }
     }
 
     /// The best place of this frame's sweeps. `turn` counts the frames of the search from 0, and `home` is
@@ -80,7 +74,8 @@ impl Redetector {
     ) -> Option<Lead> {
         let Params { sweeps, first_sweeps, min_side, patience, weak_period, .. } = self.params;
         let takes_weak = turn < patience || turn.is_multiple_of(weak_period);
-        let min_correlation = if takes_weak { self.params.min_correlation } else { self.params.strong_correlation };
+        let min_correlation =
+            if takes_weak { self.params.min_correlation } else { self.params.strong_correlation };
         // Each is a box to start from, the rank of a tile around it, and a sketch.
         let ranks = match turn.checked_sub(1) {
             None => 0..first_sweeps,

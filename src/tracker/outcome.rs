@@ -138,5 +138,8 @@ impl Stages {
 /// With its angle from −π to π.
 fn reported_box(motion: &Motion, outline: &Outline) -> RotatedBox {
     let (sin, cos) = motion.target.angle.sin_cos();
-    RotatedBox { angle: sin.atan2(cos), ..outline.around(&motion.target).scaled(motion.reported_share) }
+    RotatedBox {
+        angle: sin.atan2(cos),
+        ..outline.around(&motion.target).scaled(motion.reported_share)
+    }
 }

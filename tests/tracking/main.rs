@@ -12,6 +12,8 @@ mod config;
 mod detections;
 mod detector;
 mod determinism;
+#[cfg(feature = "serde")]
+mod empty_snapshot;
 mod endurance;
 mod formats;
 mod guidance;

@@ -60,7 +60,6 @@ const CALIBRATION: Plot = Plot {
     x_end: 1.0,
     y_label: "Share of frames with IoU above 0.5",
 };
-const CALIBRATION_BINS: usize = 10;
 
 /// Each plot's file name and text: overall, and for each attribute.
 pub fn draw_all(report: &Report) -> Result<Vec<(String, String)>> {
@@ -104,29 +103,8 @@ pub fn draw_all(report: &Report) -> Result<Vec<(String, String)>> {
     Ok(files)
 }
 
-/// How often the box was good at each confidence, and how far the two are apart over all frames.
 fn calibration<'a>(outcome: &'a Outcome) -> Option<Line<'a>> {
-    let mut bins = [(0.0, 0.0, 0.0); CALIBRATION_BINS];
-    for (target, run) in
-        outcome.targets.iter().flat_map(|one| one.runs.iter().map(|run| (one.target, run)))
-    {
-        let frames = target.truth().iter().skip(run.first_frame).zip(&run.boxes).skip(1);
-        for ((truth, bbox), &confidence) in
-            frames.zip(&run.confidences).filter(|(_, confidence)| (0.0..=1.0).contains(*confidence))
-        {
-            let (count, claimed, good) = &mut bins
-                [((confidence * CALIBRATION_BINS as f32) as usize).min(CALIBRATION_BINS - 1)];
-            (*count, *claimed) = (*count + 1.0, *claimed + f64::from(confidence));
-            *good += f64::from(truth.is_some_and(|truth| truth.iou(bbox) > 0.5));
-        }
-    }
-    let frames: f64 = bins.iter().map(|bin| bin.0).sum();
-    let gap: f64 = bins.iter().map(|(_, claimed, good)| (claimed - good).abs()).sum();
-    let points = bins
-        .iter()
-        .filter(|bin| bin.0 > 0.0)
-        .map(|(count, claimed, good)| (claimed / count, good / count));
-    (frames > 0.0).then(|| (outcome.label.as_str(), points.collect(), gap / frames))
+    outcome.calibration().map(|it| (outcome.label.as_str(), it.points, it.error))
 }
 
 impl Plot {

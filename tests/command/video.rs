@@ -1,16 +1,15 @@
 //! `rcacf track` on video files.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use footage::command::{Run, closed_pipe, rcacf, track};
-use footage::{assert_holds, write, write_counts, write_frames};
 use image::{RgbImage, imageops};
 use tempfile::{TempDir, tempdir};
+
+use crate::footage;
+use crate::footage::command::{Run, closed_pipe, rcacf, track};
+use crate::footage::{assert_holds, write, write_counts, write_frames};
 
 const FRAMES: u32 = 30;
 
@@ -361,7 +360,7 @@ fn a_burst_that_avi_thins_is_reported_and_the_manuals_command_extracts_all_of_it
     let left_out = FRAMES as usize - track(root.path(), "out.avi", &[]).run().rows().len();
     ended.warns_of(&format!("{left_out} frames come too fast"));
 
-    let manual = include_str!("../docs/jobs.md");
+    let manual = include_str!("../../docs/jobs.md");
     let extraction = manual.lines().find_map(|line| line.strip_prefix("ffmpeg ")).unwrap();
     track(root.path(), "clip.mp4", &["--format", "yolo", "--out", "labels"]).run().succeeds();
     let mut command = Command::new("ffmpeg");

@@ -1,21 +1,20 @@
 //! `rcacf track` on folders and Y4M streams, which need no ffmpeg.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-use footage::command::{Ended, Run, closed_pipe, rcacf, track};
-use footage::{HEIGHT, WIDTH, assert_holds, write, write_frames};
 use image::codecs::gif::GifDecoder;
 use image::{AnimationDecoder, Rgb};
 use rcacf::Config;
 use rcacf::background::{AllPatches, NoBackground, StrongestResponse};
 use rcacf::restoration::{ConstrainedLeastSquares, Ridge};
 use tempfile::{TempDir, tempdir};
+
+use crate::footage;
+use crate::footage::command::{Ended, Run, closed_pipe, rcacf, track};
+use crate::footage::{HEIGHT, WIDTH, assert_holds, write, write_frames};
 
 /// A folder that holds the folder `clip`.
 fn with_clip(frame_count: u32) -> TempDir {

@@ -1,14 +1,12 @@
 //! `rcacf track --detections` and `rcacf eval --crowd`.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs;
 use std::path::Path;
 
-use footage::command::{Ended, Run, rcacf};
-use footage::{assert_holds, true_box, write, write_frames};
 use tempfile::{TempDir, tempdir};
+
+use crate::footage::command::{Ended, Run, rcacf};
+use crate::footage::{assert_holds, true_box, write, write_frames};
 
 const FRAMES: u32 = 21;
 

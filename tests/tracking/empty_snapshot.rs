@@ -1,5 +1,4 @@
 //! The snapshot of a `MultiTracker` with no targets.
-#![cfg(feature = "serde")]
 
 use rcacf::restoration::Ridge;
 use rcacf::{Config, MultiTracker};

@@ -1,14 +1,12 @@
 //! Real clips whose picture is spoiled for a moment, or for good. The floors are within noise of the
 //! figures in `docs/benchmarks.md`.
-#![cfg(feature = "eval")]
 
-mod footage;
-
-use footage::real::*;
 use image::{Rgb, RgbImage};
 use rayon::prelude::*;
 use rcacf::eval::Target;
 use rcacf::{BoundingBox, Estimate, Status, Tracker};
+
+use crate::footage::real::*;
 
 /// The frames that are tracked before an interruption, and those in which the target must be back.
 const BEFORE: usize = 30;

@@ -1,18 +1,17 @@
 //! Data sets, as they are shipped, are read into the right frames and boxes.
-#![cfg(feature = "eval")]
-
-mod footage;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use footage::{assert_holds, write};
 use rcacf::BoundingBox;
 use rcacf::eval::otb::{Attribute, Subset};
 use rcacf::eval::{
     MAX_TEXT_BYTES, Target, find_named_targets, find_targets, list_images, read_image,
 };
 use tempfile::tempdir;
+
+use crate::footage;
+use crate::footage::{assert_holds, write};
 
 /// Empty files serve, since finding targets decodes nothing.
 fn touch_frames(folder: impl AsRef<Path>, numbers: RangeInclusive<usize>) {

@@ -1,19 +1,18 @@
 //! Scores, protocols and result files.
-#![cfg(feature = "eval")]
-
-mod footage;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use approx::assert_abs_diff_eq;
-use footage::{assert_holds, true_box, truth_text, write, write_sequence};
 use rcacf::eval::{
     self, Alteration, Contender, Curves, Outcome, Protocol, Run, StatusCounts, Target,
     TargetOutcome,
 };
 use rcacf::{BoundingBox, Config, Status};
 use tempfile::{TempDir, tempdir};
+
+use crate::footage;
+use crate::footage::{assert_holds, true_box, truth_text, write, write_sequence};
 
 const FAR_AWAY: BoundingBox = BoundingBox::new(900.0, 900.0, 24.0, 24.0);
 

@@ -1,14 +1,12 @@
 //! The ways in which trackers fail on real footage: drift, cuts, vanishings, twins and crowds. Ours
 //! still fails in some clips, so these are floors under what `docs/benchmarks.md` reports.
-#![cfg(feature = "eval")]
 
-mod footage;
-
-use footage::real::*;
 use image::{RgbImage, imageops};
 use rayon::prelude::*;
 use rcacf::eval::Target;
 use rcacf::{BoundingBox, Estimate, MultiTracker, Status};
+
+use crate::footage::real::*;
 
 /// `RCACF_LAPS` asks for more.
 const LAPS: usize = 4;

@@ -1,18 +1,17 @@
 //! `rcacf eval`.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs;
 
-use footage::command::{Ended, Run, rcacf};
-use footage::{assert_holds, truth_text, write, write_sequence};
 use rcacf::Config;
 use rcacf::background::{AllPatches, NoBackground};
 use rcacf::eval::{Protocol, find_targets, read_results};
 use rcacf::restoration::{Ridge, Wiener};
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
+
+use crate::footage;
+use crate::footage::command::{Ended, Run, rcacf};
+use crate::footage::{assert_holds, truth_text, write, write_sequence};
 
 /// A folder that holds the data set `set`, and exact boxes for it in `exact`.
 fn with_data_set(sequences: &[(&str, u32)]) -> TempDir {

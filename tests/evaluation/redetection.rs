@@ -1,13 +1,12 @@
 //! Real targets are found again after a blackout during which the camera has moved. The footage is
 //! the folder that `RCACF_OTB` names.
-#![cfg(feature = "eval")]
-
-mod footage;
 
 use image::{GenericImage, RgbImage};
 use rayon::prelude::*;
 use rcacf::eval::{self, Target};
 use rcacf::{BoundingBox, Config, Estimate, Frame, Status, Tracker};
+
+use crate::footage;
 
 const BLACK_FRAMES: usize = 30;
 const FRAMES_TO_REGAIN: usize = 30;

@@ -1,18 +1,17 @@
 //! `rcacf track` on the files of thermal cameras and microscopes, and on untidy folders.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs::{self, File};
 use std::path::Path;
 
-use footage::command::{Run, track};
-use footage::{HEIGHT, WIDTH, counts, write, write_counts, write_frames};
 use image::DynamicImage;
 use tempfile::tempdir;
 use tiff::encoder::colortype::{self, ColorType};
 use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::Tag;
+
+use crate::footage;
+use crate::footage::command::{Run, track};
+use crate::footage::{HEIGHT, WIDTH, counts, write, write_counts, write_frames};
 
 const FRAMES: u32 = 8;
 

@@ -1,16 +1,14 @@
 //! `rcacf track` on the stacks of microscopes, whose pages are channels and slices as well as moments.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs::File;
 use std::io::Cursor;
 
-use footage::command::{Ended, Run, track};
-use footage::{HEIGHT, WIDTH, counts, write};
 use tempfile::{TempDir, tempdir};
 use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
+
+use crate::footage::command::{Ended, Run, track};
+use crate::footage::{HEIGHT, WIDTH, counts, write};
 
 const FRAMES: u32 = 8;
 
