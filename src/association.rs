@@ -16,7 +16,7 @@ parameters! {
         /// A pair with this IoU, and no rival for either of the two, is matched without a look.
         sure_overlap: f32 = 0.5,
         /// The log-odds that a detection elsewhere loses for each unit of the logarithm of its change of size.
-        resize_penalty: f32 = 3.0,
+        resize_penalty: f32 = 6.0,
         /// The log-odds by which the belief in the tracked box falls if the detector has nothing there.
         miss_penalty: f32 = 4.0,
         /// A pair whose place alone gives less than this is not looked at.
@@ -37,7 +37,7 @@ parameters! {
         /// A box that has this IoU with its new place is only moved. Otherwise the filter is fitted anew.
         min_agreement: f32 = 0.8,
         /// The share of a detection that another may cover, if it is to become the initial template.
-        max_cover: f32 = 0.2,
+        max_cover: f32 = 0.3,
         /// The least frames for which the caller's target keeps an initial template.
         template_period: u32 = 8,
         /// The most credit, in frames. More carries a target through a longer lapse of the detector, and keeps
@@ -45,8 +45,8 @@ parameters! {
         max_credit: f32 = 20.0,
         /// The log-odds that the tracked box loses for each frame of debt.
         debt_penalty: f32 = 3.0,
-        /// The most that it loses, for the caller's target and for the detector's own.
-        max_debt_penalties: (f32, f32) = (6.0, 30.0),
+        /// The most that it loses, if the target is the caller's.
+        max_debt_penalty: f32 = 5.0,
 
         /// The least score of a detection that starts a track, and of one that needs no confirming.
         birth_score: f32 = 0.5,
@@ -54,7 +54,7 @@ parameters! {
         /// The credit that confirms a track.
         confirming_credit: f32 = 2.0,
         /// A detection that has this IoU with a tracked box starts no track.
-        duplicate_overlap: f32 = 0.4,
+        duplicate_overlap: f32 = 0.3,
         /// The frames for which a track outlives its last sighting. More gives more objects their old id back,
         /// and more strangers too.
         max_lost_frames: u32 = 60,
@@ -94,7 +94,7 @@ pub(crate) struct Track {
     pub class: Option<u32>,
     /// Until it is, the track is not reported.
     pub is_confirmed: bool,
-    /// Of the detection that gave the initial template, unless that was partly covered.
+    /// Of the detection that gave the initial template, unless that was late or partly covered.
     pub template_score: Option<f32>,
 }
 
@@ -155,15 +155,18 @@ impl Association {
         look > self.params.min_recognized
     }
 
-    /// Against a box that the detector keeps finding empty.
-    pub fn penalty(&self) -> f32 {
-        let (callers, detectors) = self.params.max_debt_penalties;
-        let debt = self.credit.map_or(0.0, |credit| (-credit).max(0.0));
-        (self.params.debt_penalty * debt).min(if self.track.is_some() {
-            detectors
-        } else {
-            callers
-        })
+    /// The frames by which the detector has missed the target for longer than its credit.
+    pub fn debt(&self) -> f32 {
+        self.credit.map_or(0.0, |credit| (-credit).max(0.0))
+    }
+
+    /// The tracked box's `log_odds`, less a penalty if the detector keeps finding it empty. A patch of
+    /// background is very like itself, so its look counts only up to a limit.
+    pub fn discounted(&self, log_odds: f32) -> f32 {
+        let Params { debt_penalty, max_debt_penalty, look_limits: (_, most), .. } = self.params;
+        let limit = if self.track.is_some() { f32::INFINITY } else { max_debt_penalty };
+        let penalty = (debt_penalty * self.debt()).min(limit);
+        if penalty > 0.0 { log_odds.min(most) - penalty } else { log_odds }
     }
 
     /// The share of the way to its detection that the box goes in the frame numbered `now`.
@@ -216,7 +219,7 @@ impl Association {
     /// Whether a track is over, in the frame numbered `now`, when its box has been in doubt for some frames.
     pub fn has_ended(&self, now: u64, doubted_for: u32) -> bool {
         let limit = self.params.max_lost_frames;
-        let is_overdue = self.unmatched_for(now) > limit && self.penalty() > 0.0;
+        let is_overdue = self.unmatched_for(now) > limit && self.debt() > 0.0;
         self.track.is_some()
             && (self.is_tentative() && self.was_missed() || is_overdue || doubted_for > limit)
     }

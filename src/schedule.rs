@@ -12,9 +12,9 @@ parameters! {
         doubtful_period: u32 = 1,
         lost_period: u32 = 4,
         /// A box is in doubt if its log-odds with the last answer are less than this,
-        min_settled_log_odds: f32 = 0.5,
+        min_settled_log_odds: f32 = 2.0,
         /// or if the filter's second peak has more than this share of its first.
-        max_second_peak: f32 = 0.8,
+        max_second_peak: f32 = 0.6,
         /// The network is asked at once if the filter and the alignment have moved this far, in log-odds,
         /// towards the opposite verdict.
         max_dissent: f32 = 0.7,

@@ -177,7 +177,7 @@ impl Stages {
             |lead: Lead| self.verify_near(frame, lead.place, fft, buffers, crop.as_deref_mut());
         let found = searched.map(verify).transpose()?;
         let proposal = self.follow(scene, fft, buffers)?;
-        let verified = self.verify_own(scene, &proposal, crop);
+        let verified = self.verify_own(scene, &proposal, found, crop);
 
         let candidates = self.weigh(scene, &verified, proposal.expected, found, &distractors);
         let lifecycle =

@@ -50,7 +50,8 @@ impl Config {
     }
 
     /// Most of the accuracy of [`default`](Self::default) in less time. The filter sees a quarter of the
-    /// pixels and skips easy frames, and the network is asked less often.
+    /// pixels and skips easy frames. The network is asked less often, and a search starts later and tires
+    /// sooner.
     pub fn fast() -> Self {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);

@@ -28,7 +28,7 @@ parameters! {
         /// The least and the most belief, so that neither a loss nor a return has much to undo.
         belief_limits: (f32, f32) = (-7.0, 8.0),
         /// The slope and the offset that turn the belief into the logit of an IoU above 0.5.
-        calibration: (f32, f32) = (0.5, 0.3),
+        calibration: (f32, f32) = (0.5, 0.5),
         /// A box is learned from not at all up to the first confidence, and in full from the second.
         learning: (f32, f32) = (0.1, 0.5),
         /// The belief under which the frame is searched. More finds a better place sooner, and takes time.

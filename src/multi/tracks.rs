@@ -118,7 +118,8 @@ impl MultiTracker {
             return Ok(None);
         }
         let is_confirmed = score >= params.sure_score;
-        let template_score = run.score_if_clear(index, params.max_cover);
+        let template_score =
+            run.score_if_clear(index, params.max_cover).filter(|_| run.then == self.frame_number);
         match self.start(run.frame, bbox, Some(Track { class, is_confirmed, template_score })) {
             Err(Error::BlankBox(_)) => Ok(None),
             started => Ok(Some(started?).filter(|_| is_confirmed)),

@@ -35,7 +35,7 @@ parameters! {
         patience: u32 = 10,
         weak_period: u32 = 5,
         /// In the other frames, a place needs this correlation.
-        strong_correlation: f32 = 0.75,
+        strong_correlation: f32 = 0.6,
         /// While the target is tracked, a look-alike is sought once in this many looks of the filter.
         survey_period: u32 = 8,
         /// The correlation from which it is worth verifying.

@@ -36,7 +36,7 @@ impl Stages {
         let shortfall = if is_adrift { self.verifier.shortfall_penalty(own.log_odds) } else { 0.0 };
         Candidates {
             own: Candidate {
-                log_odds: own.log_odds - shortfall - self.association.penalty(),
+                log_odds: self.association.discounted(own.log_odds - shortfall),
                 ..own
             },
             challenger: challengers.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds)),

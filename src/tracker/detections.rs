@@ -141,7 +141,7 @@ impl Stages {
     pub(crate) fn take_miss(&mut self) {
         self.association.miss(self.history.frame_number);
         self.is_corrected = false;
-        if self.association.penalty() > 0.0 {
+        if self.association.debt() > 0.0 {
             // The shortcut would let the confidence stand.
             self.shortcut.close();
         }

@@ -37,11 +37,12 @@ impl Verified<'_> {
 }
 
 impl Stages {
-    /// The filter's proposal.
+    /// The filter's proposal. A search may have `found` another place.
     pub(super) fn verify_own<'s>(
         &self,
         scene: Scene,
         proposal: &Proposal,
+        found: Option<Candidate>,
         crop: Option<&'s mut Crop>,
     ) -> Verified<'s> {
         let Self { verifier, schedule, refiner, lifecycle, .. } = self;
@@ -54,7 +55,10 @@ impl Stages {
             rigidity: refiner.rigidity(&proposal.aligned),
             second_peak: proposal.second_peak,
         };
-        let standing = schedule.standing_answer(situation).filter(|_| scene.hint.is_none());
+        // The box is not left for another place on the strength of an old answer.
+        let is_challenged = found.is_some_and(|found| found.log_odds > lifecycle.belief.max(0.0));
+        let standing =
+            schedule.standing_answer(situation).filter(|_| scene.hint.is_none() && !is_challenged);
         let asked = self.network().zip(crop).filter(|_| standing.is_none());
         let answer = asked.map(|(network, crop)| self.ask(network, scene.frame, &target, crop));
         let fresh = answer.as_ref().map(|answer| answer.suggestion.log_odds);

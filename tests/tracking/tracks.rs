@@ -158,9 +158,11 @@ fn walkers_keep_their_ids_with_a_late_detector_on_every_fifth_frame() {
                     ids[number as usize].push(own.map(|(id, _)| id));
                 }
             }
+            // A walker has no id until the detector has seen them, which may take three of its runs.
             let has_one_id = |ids: &&Vec<Option<TargetId>>| {
-                let usual = ids[ids.len() / 2];
-                usual.is_some() && 4 * ids.iter().filter(|&&id| id == usual).count() > 3 * ids.len()
+                let (found, usual) = (Vec::from_iter(ids.iter().flatten()), ids[ids.len() / 2]);
+                let with_usual = found.iter().filter(|&&&id| Some(id) == usual).count();
+                10 * with_usual > 9 * found.len() && 10 * with_usual > 6 * ids.len()
             };
             (walkers, kept) = (walkers + ids.len(), kept + ids.iter().filter(has_one_id).count());
         }
