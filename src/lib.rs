@@ -62,7 +62,8 @@
 //! # Many targets, and detectors
 //!
 //! A [`MultiTracker`] follows several targets, and keeps them off each other. Both trackers take a
-//! detector's boxes as [`Detection`]s, and a `MultiTracker` starts and ends tracks from them.
+//! detector's boxes as [`Detection`]s, and a `MultiTracker` starts and ends tracks from them. The module
+//! [`label`] gives a box for every frame of a clip from a few keyframes.
 //!
 //! # Conventions
 //!
@@ -79,6 +80,7 @@
 //! | `image` | Frames that borrow the `image` crate's buffers |
 //! | `serde` | `snapshot` and `resume` for both trackers, and serialisable configs, boxes and estimates |
 //! | `rayon` | A [`MultiTracker`]'s targets in parallel, and `Tracker::update_all` |
+//! | `files` | The module `files`, which reads keyframes and detections, and writes tracks for other tools |
 //! | `eval` | The module `eval`, which scores trackers on annotated footage |
 //! | `cli` | The `rcacf` command |
 
@@ -96,9 +98,12 @@ mod estimate;
 pub mod eval;
 pub mod features;
 mod fft;
+#[cfg(feature = "files")]
+pub mod files;
 mod frame;
 mod geometry;
 mod id;
+pub mod label;
 mod lifecycle;
 pub mod limits;
 mod motion;

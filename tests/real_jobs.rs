@@ -1,9 +1,8 @@
-//! Following with a detector, a change of resolution, a crowd, and labelling, on the wild set.
+//! Following with a detector, a change of resolution, and a crowd, on the wild set.
 #![cfg(feature = "cli")]
 
 mod footage;
 
-use footage::command::{Run, rcacf};
 use footage::real::*;
 use image::imageops;
 use rayon::prelude::*;
@@ -173,34 +172,4 @@ fn the_five_walkers_score_no_lower_together_than_apart() {
     println!("from frames {firsts:?}: AUC together {together:.4}, apart {apart:.4}");
     // One run of each decides it, and another CPU's rounding moves a run by this much.
     assert!(together > apart - 0.02);
-}
-
-#[test]
-#[ignore = "needs RCACF_WILD"]
-fn three_keyframes_label_a_clip() {
-    let overlap = |target: &Target| {
-        let (folder, truth) = (tempfile::tempdir().unwrap(), target.truth());
-        let rows = [1, 3, 5].into_iter().filter_map(|sixths| {
-            let (index, bbox) = (truth.len() * sixths / 6..truth.len())
-                .find_map(|index| Some((index, truth[index]?)))?;
-            Some(format!("{},{},{},{},{}\n", index + 1, bbox.x, bbox.y, bbox.width, bbox.height))
-        });
-        footage::write(
-            folder.path().join("keys.csv"),
-            format!("frame,x,y,width,height\n{}", String::from_iter(rows)),
-        );
-        let input = target.frames()[0].parent().unwrap().to_str().unwrap();
-        let rows = rcacf(folder.path(), &["track", input, "--keyframes", "keys.csv"])
-            .run()
-            .succeeds()
-            .rows();
-        assert_eq!(rows.len(), truth.len());
-        let overlap = |(truth, (_, bbox)): (&Option<BoundingBox>, (u32, BoundingBox))| {
-            Some(f64::from(truth.as_ref()?.iou(&bbox)))
-        };
-        mean(truth.iter().zip(rows).filter_map(overlap))
-    };
-    let overlap = mean(wild_set().par_iter().map(overlap).collect::<Vec<_>>());
-    println!("mean IoU {overlap:.3}");
-    assert!(overlap >= 0.71);
 }

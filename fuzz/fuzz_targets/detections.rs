@@ -1,23 +1,16 @@
 //! Detection files: any text is refused, or gives detections that a tracker takes.
 #![no_main]
-#![allow(dead_code, reason = "the command uses the rest")]
 
-#[path = "../../src/bin/rcacf/track/cast.rs"]
-mod cast;
-#[path = "../../src/bin/rcacf/track/detections.rs"]
-mod detections;
-#[path = "../../src/bin/rcacf/track/table/mod.rs"]
-mod table;
-
-/// Where the command has it.
-mod track {
-    pub(crate) use super::cast;
-}
-
+use rcacf::eval::parse_detections;
+use rcacf::files::DetectionFile;
 use rcacf::{Config, Frame, MultiTracker, PixelFormat};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(file) = detections::Detections::parse("det.txt".as_ref(), text) else { return };
+    let by_columns = || parse_detections("det.txt".as_ref(), text).ok();
+    let file = DetectionFile::parse(text).ok().and_then(|table| {
+        table.or_else(|| Some(DetectionFile { by_frame: by_columns()?, labels: Vec::new() }))
+    });
+    let Some(file) = file else { return };
     let pixels = Vec::from_iter((0..64 * 64).map(|at| (at * at % 251) as u8));
     let frame = Frame::new(&pixels, 64, 64, PixelFormat::Gray8).unwrap();
     let mut tracker = MultiTracker::new(&Config::fast()).unwrap();

@@ -1,35 +1,21 @@
-//! Keyframe files: any text is refused, or gives boxes within the limits for targets that have names.
+//! Keyframe files: any text is refused, or gives named targets that a labeller takes, and that can be saved again.
 #![no_main]
-#![allow(dead_code, reason = "the command uses the rest")]
 
-#[path = "../../src/bin/rcacf/track/cast.rs"]
-mod cast;
-#[path = "../../src/bin/rcacf/track/label/keyframes/mod.rs"]
-mod keyframes;
-#[path = "../../src/bin/rcacf/track/table/mod.rs"]
-mod table;
-
-/// Where the command has it.
-mod track {
-    pub(crate) use super::{cast, table};
-}
-
-use rcacf::limits::{MAX_BOX_SIDE, MIN_BOX_SIDE};
+use rcacf::Config;
+use rcacf::files::KeyframeFile;
+use rcacf::label::{LabelError, Labeller};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(keyframes::Keyframes { cast, boxes, .. }) = keyframes::Keyframes::parse(text) else {
-        return;
-    };
-    let classes = cast.classes();
-    assert!(
-        (0..cast.names.len()).all(|target| classes.index_of(&cast, target) < classes.names.len())
-    );
-    assert!(cast.names.iter().all(|name| !name.is_empty() && !name.contains(char::is_control)));
-    for ((frame, target), bbox) in boxes {
-        assert!(frame >= 1 && target < cast.names.len());
-        if let Some(bbox @ [.., width, height]) = bbox {
-            assert!(bbox.iter().all(|value| value.abs() <= MAX_BOX_SIDE.into()));
-            assert!(width.min(height) >= MIN_BOX_SIDE.into());
-        }
+    let Ok(KeyframeFile { targets, .. }) = KeyframeFile::parse(text) else { return };
+    for target in &targets {
+        assert!(!target.name.is_empty() && !target.name.contains(char::is_control));
+        assert!(!target.keyframes.contains_key(&0));
+    }
+    assert!(KeyframeFile::write(&targets).starts_with("frame,target,x,y,width,height"));
+
+    let mut labeller = Labeller::new(&Config::fast(), 1..1000);
+    match labeller.set_targets(targets) {
+        Ok(()) => assert!(labeller.tracks().iter().any(|track| !track.rows.is_empty())),
+        Err(error) => assert!(matches!(error, LabelError::OutsideClip { .. })),
     }
 });

@@ -7,6 +7,7 @@ mod footage;
 mod crowd;
 mod eval;
 mod images;
+mod label;
 mod stacks;
 mod track;
 mod video;

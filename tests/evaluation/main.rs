@@ -8,5 +8,6 @@ mod accuracy;
 mod datasets;
 mod faults;
 mod interruptions;
+mod labels;
 mod redetection;
 mod scores;

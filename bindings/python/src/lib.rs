@@ -1,6 +1,7 @@
 //! The native half of the Python package `rcacf`.
 
 mod image;
+mod label;
 mod multi;
 mod settings;
 mod tracker;
@@ -18,5 +19,5 @@ fn refusal(cause: impl ToString) -> PyErr {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{multi::MultiTracker, tracker::Tracker};
+    use super::{label::label, multi::MultiTracker, tracker::Tracker};
 }

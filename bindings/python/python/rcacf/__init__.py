@@ -6,8 +6,21 @@
 ...     x, y, width, height = estimate.bbox
 """
 
+from ._label import Review, Row, Track, label
 from ._native import MultiTracker, Tracker
 from ._opencv import TrackerRCACF
 from ._values import Box, Error, Estimate, Status
 
-__all__ = ["Box", "Error", "Estimate", "MultiTracker", "Status", "Tracker", "TrackerRCACF"]
+__all__ = [
+    "Box",
+    "Error",
+    "Estimate",
+    "MultiTracker",
+    "Review",
+    "Row",
+    "Status",
+    "Track",
+    "Tracker",
+    "TrackerRCACF",
+    "label",
+]

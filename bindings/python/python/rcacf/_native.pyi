@@ -3,11 +3,21 @@ from typing import Any, Literal, TypeAlias, final
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._values import Estimate, Image, Numbers
+from ._label import Images, Origin
+from ._values import Estimate, Image, Numbers, Pair
 
-__all__ = ["MultiTracker", "Tracker"]
+__all__ = ["MultiTracker", "Tracker", "label"]
 
 _Color: TypeAlias = Literal["bgr", "rgb"]
+_Row: TypeAlias = tuple[int, list[float], float, str, float, Pair, Origin]
+
+def label(
+    images: Images,
+    targets: Sequence[tuple[str, Sequence[tuple[int, Numbers | None, bool]]]],
+    preset: str,
+    color: _Color,
+    settings: dict[str, Any],
+) -> list[tuple[list[_Row], list[tuple[int, int, int, float]]]]: ...
 
 @final
 class Tracker:

@@ -3,17 +3,28 @@
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::eval::DetectionsByFrame;
+use rcacf::eval::{DetectionsByFrame, parse_detections, read_text};
+use rcacf::files::{Cast, DetectionFile, Mark};
 use rcacf::{BoundingBox, Config, Error, Frame, MultiTracker, Status, TargetId};
 
-use super::cast::Cast;
 use super::clip::Clip;
-use super::mark::Mark;
 use super::{Args, Sink};
 use crate::messages::complain;
 use crate::progress;
+
+/// A CSV file with a header, or else MOTChallenge's `det.txt`.
+pub fn read_detections(path: &Path) -> Result<DetectionFile> {
+    let (text, name) = (read_text(path)?, path.display());
+    let file = match DetectionFile::parse(&text).context(name.to_string())? {
+        Some(file) => file,
+        None => DetectionFile { by_frame: parse_detections(path, &text)?, labels: Vec::new() },
+    };
+    ensure!(!file.by_frame.is_empty(), "{name}: the file has no detections");
+    Ok(file)
+}
 
 pub fn run(
     args: &Args,

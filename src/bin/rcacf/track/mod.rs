@@ -1,33 +1,26 @@
 //! `rcacf track`.
 
-mod cast;
 mod clip;
-mod detections;
 mod ffmpeg;
 mod follow;
 mod label;
-mod mark;
 mod output;
 mod picture;
 mod probe;
 mod render;
-mod table;
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use rcacf::eval::read_text;
+use rcacf::files::{Cast, DetectionFile, Format, Mark, Stamp};
 use rcacf::{BoundingBox, MultiTracker};
 
 use crate::messages::{complain, is_closed_pipe};
 use crate::settings::{Preset, Strategies, read_config};
-use cast::Cast;
 use clip::{Clip, Reading};
-use detections::Detections;
-use mark::{Mark, Stamp};
-use output::{Format, Output};
+use output::Output;
 use picture::Picture;
 use render::{FRAME_RATES, Painter, Renderer};
 
@@ -43,7 +36,7 @@ pub struct Args {
     boxes: Vec<BoundingBox>,
 
     /// A CSV file of frame,target,x,y,width,height. Each box is tracked forwards and backwards
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["boxes", "start", "end", "debug"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["boxes", "debug"])]
     keyframes: Option<PathBuf>,
 
     /// A detector's boxes, which start, correct and end tracks: MOTChallenge's det.txt, or a CSV file of
@@ -117,14 +110,10 @@ pub fn run(args: &Args) -> Result<()> {
     let chosen = args.config.as_deref().map_or(Ok(args.preset.contender()), read_config)?;
     let config = args.strategies.apply_to(chosen).config;
     let keyframes = args.keyframes.as_deref().map(label::read_keyframes).transpose()?;
-    let detections = args
-        .detections
-        .as_deref()
-        .map(|path| Detections::parse(path, &read_text(path)?))
-        .transpose()?;
+    let detections = args.detections.as_deref().map(follow::read_detections).transpose()?;
     let cast = match (&keyframes, &detections) {
-        (Some(keyframes), _) => keyframes.cast.clone(),
-        (_, Some(Detections { by_frame, labels })) => {
+        (Some(keyframes), _) => Cast::of(keyframes),
+        (_, Some(DetectionFile { by_frame, labels })) => {
             let has_unlabelled =
                 by_frame.values().flatten().any(|detection| detection.class.is_none());
             Cast::detected(labels, has_unlabelled || !args.boxes.is_empty())
@@ -135,26 +124,31 @@ pub fn run(args: &Args) -> Result<()> {
     let renderer = (args.render.as_deref())
         .map(|path| Renderer::new(path, &args.input, args.render_fps, args.overwrite))
         .transpose()?;
-    let shows_times = args.format.has_times() || renderer.as_ref().is_some_and(Renderer::has_times);
+    let shows_times = matches!(args.format, Format::Csv | Format::Jsonl)
+        || renderer.as_ref().is_some_and(Renderer::has_times);
     let rendering = renderer.map(|renderer| (Painter::new(args.trail), renderer));
     let output = Some(Output::new(args.format, args.out.as_deref(), &cast)?);
     let mut sink = Sink { cast, output, rendering };
 
     let tracked = match &keyframes {
-        Some(keyframes) => label::run(keyframes, &config, &mut clip, &mut sink),
+        Some(keyframes) => label::run(args, keyframes, &config, &mut clip, &mut sink),
         None => follow::run(
             args,
             &detections.unwrap_or_default().by_frame,
             &config,
             &mut clip,
             &mut sink,
-        ),
+        )
+        .map(|()| Vec::new()),
     };
     clip.assumed_times().filter(|_| shows_times).iter().chain(&clip.damage).for_each(complain);
     let written = sink.output.map_or(Ok(()), |output| output.finish(&mut clip, &sink.cast));
     let is_whole = tracked.is_ok() && written.as_ref().err().is_none_or(is_closed_pipe);
     let rendered = sink.rendering.map_or(Ok(()), |(_, renderer)| renderer.finish(is_whole));
-    tracked.and(rendered).and(written)
+    let tracks = tracked?;
+    rendered.and(written)?;
+    label::list_reviews(&keyframes.unwrap_or_default(), &tracks);
+    Ok(())
 }
 
 impl Sink {

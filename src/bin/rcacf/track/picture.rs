@@ -9,6 +9,7 @@ use yuv::{YuvPlanarImage, YuvRange, YuvStandardMatrix};
 /// The share of a 16-bit picture's values that is shown as plain black, and as plain white.
 const CLIPPED: f32 = 0.001;
 
+#[derive(Clone)]
 pub enum Picture {
     Image(DynamicImage),
     /// Ordinary video stays in YUV unless it is drawn on, since the tracker reads little of it.
@@ -24,6 +25,7 @@ pub struct Levels {
 }
 
 /// Three unpadded planes of bytes.
+#[derive(Clone)]
 pub struct Yuv {
     pub bytes: Vec<u8>,
     pub size: (u32, u32),
@@ -79,6 +81,13 @@ impl Picture {
         match self {
             Self::Image(image) | Self::Deep(image, _) => (image.width(), image.height()),
             Self::Yuv(yuv) => yuv.size,
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Image(image) | Self::Deep(image, _) => image.as_bytes(),
+            Self::Yuv(yuv) => &yuv.bytes,
         }
     }
 

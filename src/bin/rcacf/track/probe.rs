@@ -12,6 +12,7 @@ use super::ffmpeg::{NOT_INSTALLED, early_end, file_url};
 const DEFAULT_BONUS: u64 = 5_000_000;
 
 /// The video stream that is read.
+#[derive(Clone)]
 pub struct Probe {
     path: PathBuf,
     container: String,

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rcacf::eval::{Damage, ImageFile};
+use rcacf::files::Stored;
 
 use super::stack::{Choice, Stack};
 use super::{DEFAULT_FRAME_RATE, Shown, Time};
-use crate::track::mark::Stored;
 use crate::track::picture::Picture;
 
 pub struct Images {
@@ -15,7 +15,10 @@ pub struct Images {
     choice: Choice,
     opened: usize,
     current: Option<Opened>,
-    passed: usize,
+    /// The file and the page of each frame that has been given or passed over.
+    passed: Vec<(usize, usize)>,
+    /// The file that a frame was last read again from, with its index.
+    reopened: Option<(usize, ImageFile)>,
     /// The latest frame's time, if the files have stated all times so far.
     seconds: Option<f64>,
     /// The first fault that was decoded past.
@@ -31,7 +34,16 @@ struct Opened {
 
 impl Images {
     pub fn new(paths: Vec<PathBuf>, choice: Choice) -> Self {
-        Self { paths, choice, opened: 0, current: None, passed: 0, seconds: None, damage: None }
+        Self {
+            paths,
+            choice,
+            opened: 0,
+            current: None,
+            passed: Vec::new(),
+            reopened: None,
+            seconds: None,
+            damage: None,
+        }
     }
 
     /// As far as is known without opening every file.
@@ -57,19 +69,19 @@ impl Images {
             (_, None) => return Ok(false),
         };
         let (own, interval) = (current.stack.planes[current.at].seconds, current.stack.interval);
-        self.seconds = match self.passed {
+        self.seconds = match self.passed.len() {
             0 => own.or(interval.map(|_| 0.0)),
             // Each of several files may count from its own start.
             _ => self.seconds.and_then(|last| {
                 own.filter(|&own| own > last).or(interval.map(|interval| last + interval))
             }),
         };
-        self.passed += 1;
+        self.passed.push((self.opened - 1, current.page()));
         Ok(true)
     }
 
     pub fn goes_on_after(&self, number: usize) -> bool {
-        self.passed > number
+        self.passed.len() > number
             || self.opened < self.paths.len()
             || self.current.as_ref().is_some_and(Opened::has_more)
     }
@@ -85,6 +97,15 @@ impl Images {
         let picture = Picture::Image(image);
         let time = self.seconds.map_or(Time::Assumed(DEFAULT_FRAME_RATE), Time::Seconds);
         Ok(Some(Shown { stored: Stored::unmirrored(picture.size()), picture, time }))
+    }
+
+    /// A frame that has been passed. They count from 1.
+    pub fn read_again(&mut self, number: usize) -> Result<Picture> {
+        let (index, page) = self.passed[number - 1];
+        let open = self.reopened.take().filter(|(open, _)| *open == index);
+        let file =
+            open.map_or_else(|| ImageFile::open(&self.paths[index]), |(_, file)| Ok(file))?;
+        Ok(Picture::Image(self.reopened.insert((index, file)).1.read(page)?.0))
     }
 
     /// That of the latest file, unless it gives several frames.

@@ -4,6 +4,8 @@ mod images;
 mod ome;
 mod orientation;
 mod raw;
+mod replay;
+mod spool;
 mod stack;
 mod video;
 mod y4m;
@@ -15,10 +17,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use glob::{MatchOptions, Pattern};
 use rcacf::eval::{EvalError, list_chosen_images, list_images};
+use rcacf::files::{Stamp, Stored};
 
-use super::mark::{Stamp, Stored};
 use super::picture::Picture;
 use images::Images;
+pub use replay::Replay;
 use stack::Choice;
 use video::Video;
 use y4m::Y4m;
@@ -57,6 +60,8 @@ pub enum Time {
 
 pub struct Clip {
     source: Source,
+    /// None for a pipe.
+    path: Option<PathBuf>,
     name: String,
     /// The number of the frame last asked for, from 1.
     number: usize,
@@ -95,7 +100,8 @@ impl Clip {
             "{name}: --channel, --slice and --series are for TIFF stacks"
         );
         let (assumed_rate, damage) = (None, None);
-        Ok(Self { source, name, number: 0, passed: 0, frame_rate, assumed_rate, damage })
+        let path = (!is_stream && (input.is_file() || input.is_dir())).then(|| input.to_owned());
+        Ok(Self { source, path, name, number: 0, passed: 0, frame_rate, assumed_rate, damage })
     }
 
     /// An estimate, for showing progress.
@@ -168,6 +174,21 @@ impl Clip {
         }
     }
 
+    fn is_pipe(&self) -> bool {
+        self.path.is_none()
+    }
+
+    /// Another reader of a video or Y4M file, after so many `frames`, which end at these `seconds`. It may miss.
+    fn reopen(&self, frames: usize, seconds: f64) -> Result<Source> {
+        match (&self.source, &self.path) {
+            (Source::Video(video), Some(path)) => video.reopen(path, seconds).map(Source::Video),
+            (Source::Y4m(y4m), Some(path)) => {
+                y4m.reopen(File::open(path)?, frames).map(Source::Y4m)
+            }
+            _ => bail!("only a video file can be reopened"),
+        }
+    }
+
     /// Names the latest frame, for an error message.
     pub fn position(&self) -> String {
         match &self.source {
@@ -178,6 +199,20 @@ impl Clip {
 }
 
 impl Source {
+    /// Of a frame that was there on an earlier reading.
+    fn next_picture(&mut self) -> Result<Picture> {
+        let shown = match self {
+            Self::Images(images) => images.next(),
+            Self::Y4m(stream) => stream.next(),
+            Self::Video(video) => video.next(),
+        };
+        Ok(shown?.context("the file has changed since it was first read")?.picture)
+    }
+
+    fn video_seconds(&self) -> Option<f64> {
+        if let Self::Video(video) = self { video.seconds() } else { None }
+    }
+
     fn of_file(path: &Path, choice: Choice) -> Result<Self> {
         if let Some(address) = path.to_str().filter(|text| text.contains("://") && !path.exists()) {
             bail!(

@@ -48,7 +48,7 @@ impl Layout {
         Ok(layout)
     }
 
-    fn byte_count(&self) -> u64 {
+    pub fn byte_count(&self) -> u64 {
         let area = |(width, height)| u64::from(width) * u64::from(height);
         let samples = match self.colors {
             Colors::Gray => area(self.size),

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::{ChildStdout, Stdio};
 
 use anyhow::{Context, Result, bail};
+use rcacf::files::Stored;
 use yuv::{YuvRange, YuvStandardMatrix};
 
 use super::orientation::Orientation;
 use super::raw::{Colors, CutShort, Layout, parse_format, parse_ratio};
 use super::{Shown, Time};
 use crate::track::ffmpeg::{EVERY_FRAME, Ffmpeg, early_end, file_url};
-use crate::track::mark::Stored;
 use crate::track::probe::Probe;
 
 const TICKS_PER_SECOND: u32 = 1_000_000;
@@ -39,16 +39,35 @@ pub struct Video {
     undecoded: usize,
     /// The time of the frame last described.
     seconds: Option<f64>,
+    /// The time that was sought, from which ffmpeg counts.
+    start: f64,
 }
 
 impl Video {
     pub fn open(path: &Path) -> Result<Self> {
         let probe = path.metadata()?.is_file().then(|| Probe::of(path)).transpose()?;
+        Self::start(path, probe, 0.0)
+    }
+
+    /// Another reader of the same file, from about this time on.
+    pub fn reopen(&self, path: &Path, seconds: f64) -> Result<Self> {
+        Self::start(path, self.probe.clone(), seconds)
+    }
+
+    /// The latest frame's time, as ffmpeg seeks by it.
+    pub fn seconds(&self) -> Option<f64> {
+        Some(self.start + self.seconds?)
+    }
+
+    fn start(path: &Path, probe: Option<Probe>, start: f64) -> Result<Self> {
         let matrix = probe.as_ref().and_then(|probe| probe.display_matrix.as_deref());
         let orientation = matrix.and_then(Orientation::parse);
 
         let mut command = Ffmpeg::command("info");
         command.args(orientation.map(|_| "-noautorotate"));
+        if start > 0.0 {
+            command.args(["-ss", &format!("{start:.6}")]);
+        }
         command.args(["-protocol_whitelist", "file", "-i"]).arg(file_url(path));
         if let Some(probe) = &probe {
             command.args(["-map", &format!("0:{}", probe.index)]);
@@ -70,6 +89,7 @@ impl Video {
             frames_read: 0,
             undecoded: 0,
             seconds: None,
+            start: start.max(0.0),
         })
     }
 

@@ -1,16 +1,19 @@
 //! Uncompressed video in the YUV4MPEG2 format: a line of parameters, then `FRAME` lines, each
 //! followed by its pixels.
 
-use std::io::{BufRead, BufReader, Read};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, ensure};
+use rcacf::files::Stored;
 use yuv::YuvRange;
 
 use super::raw::{CutShort, Layout, parse_format, parse_ratio};
 use super::{DEFAULT_FRAME_RATE, Shown, Time};
-use crate::track::mark::Stored;
 
 const MAX_LINE_BYTES: u64 = 4096;
+/// The line before a frame, if it has no parameters.
+const PLAIN_MARKER: &str = "FRAME\n";
 const INVALID: &str = "this is not valid Y4M";
 
 pub struct Y4m {
@@ -42,6 +45,14 @@ impl Y4m {
         let shown_width = Layout::new((shown_width, height), format)?.size.0;
         let frame_rate = ratio("F");
         Ok(Self { stream, layout, shown_width, frame_rate, frames_read: 0 })
+    }
+
+    /// Another reader of the same `file`, after so many frames. It misses if frames have parameters.
+    pub fn reopen(&self, mut file: File, frames: usize) -> Result<Self> {
+        let frame_bytes = PLAIN_MARKER.len() as u64 + self.layout.byte_count();
+        let header_bytes = BufReader::new(&file).skip_until(b'\n')? as u64;
+        file.seek(SeekFrom::Start(header_bytes + frames as u64 * frame_bytes))?;
+        Ok(Self { stream: BufReader::new(Box::new(file)), frames_read: frames as u32, ..*self })
     }
 
     pub fn next(&mut self) -> Result<Option<Shown>> {

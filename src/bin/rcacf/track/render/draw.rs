@@ -8,10 +8,8 @@ use image::imageops::{self, FilterType};
 use image::{Rgb, RgbImage};
 use plotters::prelude::{BitMapBackend, DrawingBackend, HSLColor, RGBColor, ViridisRGB};
 use plotters::style::Color;
+use rcacf::files::{Cast, Mark};
 use rcacf::{BoundingBox, MultiTracker, ResponseMap, Status};
-
-use crate::track::cast::Cast;
-use crate::track::mark::Mark;
 
 const TRACKING: RGBColor = RGBColor(0, 230, 60);
 const UNCERTAIN: RGBColor = RGBColor(255, 200, 0);
@@ -71,7 +69,7 @@ impl Painter {
             outline(image, bbox, color, 2 * thin)?;
             write(
                 image,
-                &cast.names[mark.target],
+                cast.name(mark.target),
                 (bbox.x.round() as i64, bbox.y.round() as i64),
                 color,
                 thin,

@@ -1,30 +1,23 @@
 //! MOTChallenge's rows: ten columns for a tracker's results, and nine for ground truth.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::Path;
+use super::Piece;
+use crate::files::cast::{Cast, Classes};
+use crate::files::mark::{Mark, Stamp};
+use crate::label::rounded;
 
-use anyhow::{Context, Result};
-
-use crate::folder;
-use crate::track::cast::{Cast, Classes};
-use crate::track::mark::{Mark, Stamp, rounded};
+const TRUTH_FILE: &str = "gt/gt.txt";
 
 pub struct Mot {
     /// None counts the targets from 1.
     ids: Option<Vec<u32>>,
     is_truth: bool,
-    /// None puts all targets in the first class.
+    /// None puts all targets in the first class, and all rows in one file.
     classes: Option<Classes>,
-    out: Box<dyn Write>,
-    /// What to call `out` in an error.
-    name: String,
 }
 
 impl Mot {
     pub fn results(cast: &Cast) -> Self {
-        let (out, name) = (Box::new(io::stdout()), super::STANDARD_OUTPUT.to_owned());
-        Self { ids: own_ids(cast), is_truth: false, classes: None, out, name }
+        Self { ids: own_ids(cast), is_truth: false, classes: None }
     }
 
     /// With no list of labels, a class is one of MOTChallenge's own. Only its first is scored.
@@ -33,32 +26,25 @@ impl Mot {
     }
 
     /// `gt/gt.txt` with `gt/labels.txt`, as CVAT and Datumaro read them.
-    pub fn labelled_truth(cast: &Cast, path: &Path) -> Result<Self> {
-        folder::prepare(path)?;
-        let (classes, folder) = (cast.classes(), path.join("gt"));
-        let name = folder.display().to_string();
-        let file = fs::create_dir(&folder)
-            .and_then(|()| fs::write(folder.join("labels.txt"), classes.names.join("\n") + "\n"))
-            .and_then(|()| File::create(folder.join("gt.txt")))
-            .context(name.clone())?;
-        Ok(Self {
-            ids: own_ids(cast),
-            is_truth: true,
-            classes: Some(classes),
-            out: Box::new(file),
-            name,
-        })
+    pub fn labelled_truth(cast: &Cast) -> Self {
+        Self { classes: Some(cast.classes()), ..Self::truth(cast) }
     }
 
-    pub fn write(&mut self, stamp: &Stamp, marks: &[Mark], cast: &Cast) -> Result<()> {
+    pub fn start(&self) -> Vec<Piece> {
+        let Some(classes) = &self.classes else { return Vec::new() };
+        let labels = Piece::of_file("gt/labels.txt", classes.names.join("\n") + "\n");
+        vec![labels, Piece::of_file(TRUTH_FILE, String::new())]
+    }
+
+    pub fn add(&self, stamp: &Stamp, marks: &[Mark], cast: &Cast) -> Piece {
         let row = |mark: &Mark| {
             let [left, top, right, bottom] = mark.visible_edges(stamp.size)?;
             let (x, y, width, height) = (left + 1.0, top + 1.0, right - left, bottom - top);
             let class =
                 self.classes.as_ref().map_or(0, |classes| classes.index_of(cast, mark.target));
             let ending = match self.is_truth {
-                // The row is to be scored, and all of the object is visible.
-                true => format!("1,{},1", class + 1),
+                // The row is to be scored, and all of the object is visible or none.
+                true => format!("1,{},{}", class + 1, u8::from(!mark.is_hidden)),
                 false => format!("{},-1,-1,-1", rounded(mark.confidence)),
             };
             let (frame, id) = (
@@ -68,7 +54,11 @@ impl Mot {
             Some(format!("{frame},{id},{x:.3},{y:.3},{width:.3},{height:.3},{ending}\n"))
         };
         let rows = String::from_iter(marks.iter().filter_map(row));
-        self.out.write_all(rows.as_bytes()).with_context(|| self.name.clone())
+        if self.classes.is_some() {
+            Piece::of_file(TRUTH_FILE, rows)
+        } else {
+            Piece::of_stream(rows)
+        }
     }
 }
 

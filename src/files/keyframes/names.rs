@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use rcacf::limits::MAX_TARGETS;
+use crate::limits::MAX_TARGETS;
 use unicase::UniCase;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::track::table::Table;
+use crate::files::table::Table;
 
 /// What other tools call the column `target`.
 const OTHER_HEADINGS: [&str; 10] = [

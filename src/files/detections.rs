@@ -1,36 +1,38 @@
-//! The file of a detector's boxes: MOTChallenge's `det.txt`, or a CSV file with a header.
+//! A CSV file of a detector's boxes.
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use rcacf::eval::{DetectionsByFrame, parse_detections};
-use rcacf::limits::MAX_DETECTIONS;
-use rcacf::{BoundingBox, Detection};
 
+use super::FileError;
 use super::table::{BOX_COLUMNS, DecimalMark, Row, Table, parse_box, parse_frame, parse_name};
+use crate::limits::MAX_DETECTIONS;
+use crate::{BoundingBox, Detection};
 
 /// The first of these that the file has is the score.
 const SCORE_COLUMNS: [&str; 3] = ["score", "confidence", "conf"];
 /// The same for the label.
 const LABEL_COLUMNS: [&str; 2] = ["label", "class"];
 
-#[derive(Default)]
-pub struct Detections {
-    pub by_frame: DetectionsByFrame,
+/// What a CSV file with the columns `frame,x,y,width,height,score,label` holds.
+#[derive(Clone, Debug, Default)]
+pub struct DetectionFile {
+    /// By the frame's number, from 1. The detector did not run on a frame that is missing.
+    pub by_frame: BTreeMap<usize, Vec<Detection>>,
     /// A detection's class is an index into these.
     pub labels: Vec<String>,
 }
 
-impl Detections {
-    /// `path` is for the errors.
-    pub fn parse(path: &Path, text: &str) -> Result<Self> {
-        let name = || path.display().to_string();
-        let detections = match Table::find(text).with_context(name)? {
-            Some(table) => Self::of_table(&table).with_context(name)?,
-            None => Self { by_frame: parse_detections(path, text)?, labels: Vec::new() },
-        };
-        ensure!(!detections.by_frame.is_empty(), "{}: the file has no detections", name());
-        Ok(detections)
+impl DetectionFile {
+    /// `None` if the text has no such header.
+    ///
+    /// # Errors
+    ///
+    /// If the header or a row cannot be understood.
+    pub fn parse(text: &str) -> Result<Option<Self>, FileError> {
+        let file =
+            Table::find(text).and_then(|table| table.as_ref().map(Self::of_table).transpose());
+        file.map_err(FileError)
     }
 
     fn of_table(table: &Table) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! Frames in a temporary file, so that any clip can be played backwards in little memory.
+//! Frames in a temporary file, so that a pipe's can be played backwards in little memory.
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek, SeekFrom, Write};

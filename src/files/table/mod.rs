@@ -6,7 +6,8 @@ mod numbers;
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use csv::{ReaderBuilder, StringRecord};
+use csv::{ReaderBuilder, StringRecord, WriterBuilder};
+use serde::Serialize;
 
 pub use fields::{BOX_COLUMNS, parse_box, parse_frame, parse_name};
 pub use numbers::DecimalMark;
@@ -116,6 +117,13 @@ impl Table {
         builder.delimiter(self.separator).has_headers(false).flexible(true);
         builder.from_reader(text.as_bytes())
     }
+}
+
+/// Rows as text, under a header if it `is_first`.
+pub fn write(mut rows: impl Iterator<Item = impl Serialize>, is_first: bool) -> Result<String> {
+    let mut writer = WriterBuilder::new().has_headers(is_first).from_writer(Vec::new());
+    rows.try_for_each(|row| writer.serialize(row))?;
+    Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
 fn spans_lines(fields: &StringRecord) -> bool {

@@ -1,10 +1,10 @@
 //! The fields that keyframes and detections have in common.
 
+use crate::limits::MAX_BOX_SIDE;
 use anyhow::{Context, Result, ensure};
-use rcacf::limits::MAX_BOX_SIDE;
 
 use super::DecimalMark;
-use crate::track::cast::unescaped;
+use crate::files::cast::unescaped;
 
 pub const BOX_COLUMNS: [&str; 4] = ["x", "y", "width", "height"];
 const LONGEST_NAME: usize = 256;

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::track::cast::{Cast, is_like_formula};
-use crate::track::mark::{Mark, Stamp, rounded};
+use crate::files::cast::{Cast, escaped};
+use crate::files::keyframes::HIDDEN;
+use crate::files::mark::{Mark, Stamp};
+use crate::label::rounded;
 
 #[derive(Serialize)]
 pub struct Row<'a> {
@@ -50,7 +52,7 @@ impl<'a> Row<'a> {
             width,
             height,
             confidence: rounded(mark.confidence),
-            status: mark.status.to_string(),
+            status: if mark.is_hidden { HIDDEN.into() } else { mark.status.to_string() },
             time: (stamp.seconds * 1e6).round() / 1e6,
             angle: rounded(mark.angle.to_degrees()),
             velocity_x: rounded(mark.velocity.x),
@@ -62,10 +64,8 @@ impl<'a> Row<'a> {
     /// With an apostrophe before a text that would be taken for a formula.
     pub fn escaped(mut self) -> Self {
         for name in [&mut self.target, &mut self.label] {
-            if let Some(Name::Text(text)) = name
-                && is_like_formula(text)
-            {
-                text.to_mut().insert(0, '\'');
+            if let Some(Name::Text(text)) = name {
+                *text = escaped(text).into();
             }
         }
         self

@@ -1,12 +1,10 @@
 //! `rcacf track --keyframes`, and the formats that labelling tools read.
-#![cfg(feature = "cli")]
-
-mod footage;
 
 use std::fs;
+use std::process::{Command, Stdio};
 
-use footage::command::{Ended, Run, rcacf, track};
-use footage::{assert_holds, write, write_frames};
+use crate::footage::command::{Ended, Run, on_full_disk, rcacf, track};
+use crate::footage::{self, assert_holds, write, write_frames};
 use tempfile::TempDir;
 
 const HEADER: &str = "frame,target,x,y,width,height\n";
@@ -43,6 +41,86 @@ fn a_row_with_no_box_ends_a_track_either_way() {
     )
     .succeeds()
     .follows((4..=8).chain(15..=20));
+}
+
+#[test]
+fn a_hidden_span_is_interpolated_and_comes_back_as_it_went_out() {
+    let folder = clip();
+    let keyframes = "frame,x,y,width,height,status\n2,32,41,24,24,\n8,,,,,Hidden\n14,56,53,24,24,";
+    let first = label(&folder, keyframes, &[]).succeeds().follows(1..=20);
+    let statuses = first.column("status");
+    assert_eq!(statuses[6..14], [&["tracking"][..], &["hidden"; 6], &["tracking"]].concat());
+    let again = label(&folder, &first.stdout, &[]).succeeds();
+    assert_eq!((again.rows(), again.column("status")), (first.rows(), statuses));
+
+    let truth = label(&folder, keyframes, &["--format", "mot-gt"]).succeeds().stdout;
+    assert_eq!(truth.lines().filter(|row| row.ends_with(",1,1,0")).count(), 6);
+    let cvat = label(&folder, keyframes, &["--format", "cvat"]).succeeds().stdout;
+    assert_eq!(cvat.matches(r#"occluded="1""#).count(), 6);
+    label(&folder, keyframes, &["--format", "yolo", "--out", "yolo"]).succeeds();
+    assert_eq!(fs::read(folder.path().join("yolo/obj_train_data/0010.txt")).unwrap(), b"");
+}
+
+#[test]
+fn keyframes_on_two_objects_give_a_span_to_review_and_velocities_that_fit_the_boxes() {
+    let ended = label(&clip(), format!("{HEADER}1,a,30,40,24,24\n20,a,110,10,24,24\n"), &[])
+        .warns_of("review \"a\" in frames 2 to 19; a keyframe at 1");
+    let (rows, velocities) = (ended.rows(), ended.column("velocity_x"));
+    for (pair, velocity) in rows.windows(2).zip(&velocities[1..]) {
+        let step = pair[1].1.center().x - pair[0].1.center().x;
+        assert!((step - velocity.parse::<f32>().unwrap()).abs() < 0.002);
+    }
+}
+
+#[test]
+fn a_new_keyframe_changes_only_its_own_target_between_its_neighbours() {
+    let folder = clip();
+    let keyframes = format!("{HEADER}4,a,36,43,24,24\n14,a,56,53,24,24\n6,b,44,47,24,24\n");
+    let [before, after] =
+        ["", "9,a,47,49,23,23"].map(|added| label(&folder, keyframes.clone() + added, &[]).rows());
+    assert_eq!([before.len(), after.len()], [40, 40]);
+    let changed = Vec::from_iter((0..40).filter(|&index| before[index] != after[index]));
+    assert!(changed.iter().all(|&index| index % 2 == 0 && (5..14).contains(&before[index].0)));
+    assert!(changed.len() > 4);
+}
+
+#[test]
+fn start_and_end_give_their_part_of_the_whole_runs_rows() {
+    let (folder, keyframes) = (clip(), format!("{HEADER}6,a,40,45,24,24\n15,a,58,54,24,24\n"));
+    let whole = label(&folder, &keyframes, &[]).succeeds().stdout;
+    let whole = Vec::from_iter(whole.lines());
+    for (start, end) in [(2, 4), (8, 11), (6, 6), (7, 17), (18, 99)] {
+        let options = ["--start", &start.to_string(), "--end", &end.to_string()];
+        let part = label(&folder, &keyframes, &options).succeeds().stdout;
+        assert_eq!(Vec::from_iter(part.lines().skip(1)), whole[start..=end.min(20)]);
+    }
+    label(&folder, &keyframes, &["--start", "21"]).fails_with(&["no frame 21 in its 20 frames"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_video_that_does_not_fit_in_memory_is_played_backwards_without_the_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    write_frames(&folder.path().join("clip"), 30);
+    write(folder.path().join("keys.csv"), format!("{HEADER}30,a,88,69,24,24"));
+    let ffmpeg = |options: &str| {
+        let mut command = Command::new("ffmpeg");
+        command.current_dir(folder.path()).args(["-v", "error"]).args(options.split(' '));
+        command
+    };
+    let large = "-vf pad=3840:2160 -pix_fmt yuv420p -preset ultrafast -qp 10 -g 7";
+    ffmpeg(&format!("-i clip/%04d.png {large} clip.mp4")).run().succeeds();
+    ffmpeg("-i clip.mp4 -c copy clip.ts -c copy clip.h264 clip.y4m").run().succeeds();
+    let command = |input| rcacf(folder.path(), &["track", input, "--keyframes", "keys.csv"]);
+
+    let rows = ["clip.mp4", "clip.ts", "clip.h264", "clip.y4m"]
+        .map(|input| on_full_disk(&command(input), 0).run().succeeds().follows(1..=30).rows());
+    assert!(rows.iter().all(|other| *other == rows[0]));
+
+    let mut feeder =
+        ffmpeg("-i clip.mp4 -f yuv4mpegpipe -").stdout(Stdio::piped()).spawn().unwrap();
+    command("-").stdin(feeder.stdout.take().unwrap()).run().succeeds().follows(1..=30);
+    feeder.wait().unwrap();
 }
 
 #[test]
@@ -123,7 +201,9 @@ fn two_objects_under_another_heading_are_two_targets_or_the_column_is_named() {
     for heading in ["id", "Track_ID", "name"] {
         assert_eq!(run(heading).warns_of("is taken for \"target\"").stdout, clean);
     }
-    run("tier").warns_of("if \"tier\" tells several apart");
+    let as_one = run("tier");
+    assert_eq!(as_one.code, Some(0));
+    assert_holds(as_one.stderr, "if \"tier\" tells several apart");
 }
 
 #[test]

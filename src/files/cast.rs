@@ -2,20 +2,22 @@
 
 use std::collections::HashMap;
 
+use crate::label::Target;
+
 /// A spreadsheet would run a text that starts with one of these.
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// The class of a detector's target that has no label.
 const UNLABELLED: &str = "object";
 
 /// The targets' names, and their labels if they were given any.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Cast {
-    pub names: Vec<String>,
-    pub labels: Option<Vec<String>>,
+    pub(super) names: Vec<String>,
+    pub(super) labels: Option<Vec<String>>,
     /// Whether the names are only numbers that count from 1.
-    pub is_numbered: bool,
+    pub(super) is_numbered: bool,
     /// If a detector adds targets, the classes that those may have.
-    pub detected_classes: Option<Vec<String>>,
+    detected_classes: Option<Vec<String>>,
 }
 
 /// The different labels, in order. With no labels, each target is a class of its own.
@@ -25,6 +27,19 @@ pub struct Classes {
 }
 
 impl Cast {
+    /// Of targets that are being labelled. If some have labels, the others' names serve as theirs.
+    pub fn of(targets: &[Target]) -> Self {
+        let label = |target: &Target| target.label.as_ref().unwrap_or(&target.name).clone();
+        let has_labels = targets.iter().any(|target| target.label.is_some());
+        Self {
+            names: targets.iter().map(|target| target.name.clone()).collect(),
+            labels: has_labels.then(|| targets.iter().map(label).collect()),
+            is_numbered: false,
+            detected_classes: None,
+        }
+    }
+
+    /// Of targets that have only numbers, from 1.
     pub fn numbered(count: usize) -> Self {
         let names = (1..=count).map(|number| number.to_string()).collect();
         Self { names, labels: None, is_numbered: true, detected_classes: None }
@@ -50,11 +65,17 @@ impl Cast {
         self.names.len() - 1
     }
 
+    /// The name of the target with this index.
+    pub fn name(&self, target: usize) -> &str {
+        &self.names[target]
+    }
+
+    /// Whether a detector adds targets.
     pub fn is_detected(&self) -> bool {
         self.detected_classes.is_some()
     }
 
-    pub fn classes(&self) -> Classes {
+    pub(super) fn classes(&self) -> Classes {
         let mut classes = Classes { names: Vec::new(), indices: HashMap::new() };
         for label in self.detected_classes.as_ref().or(self.labels.as_ref()).unwrap_or(&self.names)
         {
@@ -66,7 +87,7 @@ impl Cast {
         classes
     }
 
-    pub fn class_name(&self, target: usize) -> &str {
+    pub(super) fn class_name(&self, target: usize) -> &str {
         match &self.labels {
             Some(labels) => &labels[target],
             None if self.is_detected() => UNLABELLED,
@@ -81,9 +102,13 @@ impl Classes {
     }
 }
 
-/// Whether a name needs an apostrophe before it in a CSV file.
-pub fn is_like_formula(text: &str) -> bool {
+fn is_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(FORMULA_STARTS)
+}
+
+/// For a CSV file: with an apostrophe before a text that would be taken for a formula.
+pub fn escaped(text: &str) -> String {
+    if is_like_formula(text) { format!("'{text}") } else { text.to_owned() }
 }
 
 /// Without that apostrophe.

@@ -1,42 +1,53 @@
 //! What is known of a target in a frame, on its way to the rows and the rendering.
 
-use rcacf::nalgebra::Vector2;
-use rcacf::{BoundingBox, Estimate, Status};
+use nalgebra::Vector2;
 
+use crate::label::{Origin, Row, Track, rounded};
+use crate::{BoundingBox, Estimate, Status};
+
+/// A target in a frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
-    /// An index into the [`Cast`](super::cast::Cast).
+    /// An index into the [`Cast`](super::Cast).
     pub target: usize,
-    /// x, y, width and height, with all the digits that a keyframe was given in.
-    pub bbox: [f64; 4],
-    pub confidence: f32,
+    /// Whether to trust the box.
     pub status: Status,
+    /// x, y, width and height, with all the digits that a keyframe was given in.
+    pub(super) bbox: [f64; 4],
+    pub(super) confidence: f32,
     /// In radians.
-    pub angle: f32,
-    pub velocity: Vector2<f32>,
+    pub(super) angle: f32,
+    pub(super) velocity: Vector2<f32>,
+    /// Whether the user says that the target is behind something.
+    pub(super) is_hidden: bool,
 }
 
 /// A frame of the clip.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Stamp {
     /// From 1.
     pub number: usize,
+    /// When a player shows it.
     pub seconds: f64,
+    /// Its width and height as a player shows it, which are the marks' pixels.
     pub size: (u32, u32),
+    /// How CVAT has it.
     pub stored: Stored,
     /// Its file's name, if it has a file to itself.
     pub file_name: Option<String>,
 }
 
 /// A frame as a labelling tool decodes it: turned upright, but neither stretched nor mirrored.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
 pub struct Stored {
+    /// Its width and height.
     pub size: (u32, u32),
     /// Whether x and y run against those of the shown frame.
     pub flips: [bool; 2],
 }
 
 impl Stored {
+    /// With x and y as in the shown frame.
     pub fn unmirrored(size: (u32, u32)) -> Self {
         Self { size, flips: [false; 2] }
     }
@@ -44,7 +55,7 @@ impl Stored {
 
 impl Stamp {
     /// The left, top, right and bottom in the stored frame, from those in the shown one.
-    pub fn stored_edges(&self, [left, top, right, bottom]: [f64; 4]) -> [f64; 4] {
+    pub(super) fn stored_edges(&self, [left, top, right, bottom]: [f64; 4]) -> [f64; 4] {
         let Stored { size, flips } = self.stored;
         let along = |edges: [f64; 2], shown: u32, stored: u32, is_flipped| {
             let [near, far] = edges.map(|edge| edge * f64::from(stored) / f64::from(shown));
@@ -56,25 +67,44 @@ impl Stamp {
     }
 }
 
-pub fn rounded(value: f32) -> f64 {
-    // Adding 0 takes the sign off a zero.
-    (f64::from(value) * 1000.0).round() / 1000.0 + 0.0
-}
-
 impl Mark {
+    /// Of a tracker's estimate.
     pub fn new(target: usize, estimate: Estimate) -> Self {
         let Estimate { bbox, confidence, status, velocity, .. } = estimate;
         let bbox = [bbox.x, bbox.y, bbox.width, bbox.height].map(rounded);
-        Self { target, bbox, confidence, status, angle: estimate.angle(), velocity }
+        Self {
+            target,
+            bbox,
+            confidence,
+            status,
+            angle: estimate.angle(),
+            velocity,
+            is_hidden: false,
+        }
     }
 
+    /// One for each of the `tracks` that has a row in this frame.
+    pub fn all_in(tracks: &[Track], frame: usize) -> Vec<Self> {
+        let mark = |(target, track): (usize, &Track)| {
+            let Row { bbox, confidence, status, angle, velocity, origin, .. } =
+                *track.row(frame)?;
+            let is_hidden = origin == Origin::Hidden;
+            Some(Self { target, status, bbox, confidence, angle, velocity, is_hidden })
+        };
+        tracks.iter().enumerate().filter_map(mark).collect()
+    }
+
+    /// Where the target is.
     pub fn bounding_box(&self) -> BoundingBox {
         let [x, y, width, height] = self.bbox.map(|value| value as f32);
         BoundingBox::new(x, y, width, height)
     }
 
     /// The left, top, right and bottom of what is in the frame, unless the target is lost or outside.
-    pub fn visible_edges(&self, (frame_width, frame_height): (u32, u32)) -> Option<[f64; 4]> {
+    pub(super) fn visible_edges(
+        &self,
+        (frame_width, frame_height): (u32, u32),
+    ) -> Option<[f64; 4]> {
         let [x, y, width, height] = self.bbox;
         let [left, right] = [x, x + width].map(|edge| edge.clamp(0.0, frame_width.into()));
         let [top, bottom] = [y, y + height].map(|edge| edge.clamp(0.0, frame_height.into()));

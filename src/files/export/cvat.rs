@@ -1,13 +1,12 @@
 //! CVAT for video 1.1. It lists one track after another, so nothing is written until the end.
 
-use std::io::{self, Write};
+use std::fmt;
 
 use quick_xml::escape::escape;
-use rcacf::Status;
 
-use crate::track::cast::Cast;
-use crate::track::clip::Clip;
-use crate::track::mark::{Mark, Stamp, Stored};
+use crate::Status;
+use crate::files::cast::Cast;
+use crate::files::mark::{Mark, Stamp, Stored};
 
 #[derive(Default)]
 pub struct Cvat {
@@ -52,13 +51,13 @@ impl Cvat {
     }
 
     /// Ends the tracks if the clip goes on without them. CVAT refuses a frame past the clip's end.
-    pub fn end_tracks(&mut self, clip: &mut Clip) {
-        if let Some(last) = self.last.clone().filter(|last| clip.goes_on_after(last.number)) {
+    pub fn end_tracks(&mut self, goes_on_after: impl FnOnce(usize) -> bool) {
+        if let Some(last) = self.last.clone().filter(|last| goes_on_after(last.number)) {
             self.add(&Stamp { number: last.number + 1, ..last }, &[]);
         }
     }
 
-    pub fn write(&self, cast: &Cast, mut out: impl Write) -> io::Result<()> {
+    pub fn write(&self, cast: &Cast, out: &mut impl fmt::Write) -> fmt::Result {
         let Some(Stamp { number: frames, stored: Stored { size: (width, height), .. }, .. }) =
             self.last
         else {
@@ -105,7 +104,6 @@ impl Cvat {
             }
             writeln!(out, "  </track>")?;
         }
-        writeln!(out, "</annotations>")?;
-        out.flush()
+        writeln!(out, "</annotations>")
     }
 }
