@@ -15,8 +15,18 @@ export function context(canvas: HTMLCanvasElement, isRead = false): CanvasRender
   throw new Error("the browser cannot draw on a canvas");
 }
 
-export function download(name: string, csv: string): void {
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
+export function download(name: string, content: string | Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
+}
+
+/** Unlike `File.text`, this goes by a byte-order mark. */
+export function readText(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
 }

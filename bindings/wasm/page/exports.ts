@@ -1,54 +1,60 @@
-/** What the page saves, in the formats of the `rcacf` command. */
+/** The files that the page saves, and the command that reads them. */
 
-import Papa from "papaparse";
+import { strToU8, zipSync } from "fflate";
 import { quote } from "shell-quote";
-import type { Box } from "../pkg/rcacf.js";
-import type { Target } from "./targets";
+import type { Format } from "../pkg/rcacf.js";
+import { download } from "./dom";
+import type { Work } from "./work";
 
-type Line = { frame: number } & Record<string, string | number>;
+export { quote as shellCommand };
 
-const rounded = (value: number, digits = 2): number => Number(value.toFixed(digits));
+const ENDINGS: Record<Format, string> = {
+  csv: "rows.csv",
+  jsonl: "rows.jsonl",
+  mot: "mot.txt",
+  "mot-gt": "gt.txt",
+  cvat: "cvat.xml",
+  yolo: "yolo.zip",
+};
 
-function boxColumns({ x, y, width, height }: Box): Box {
-  return { x: rounded(x), y: rounded(y), width: rounded(width), height: rounded(height) };
+/** So that no program takes the name for an option. */
+export const shellPath = (name: string): string => (name.startsWith("-") ? `./${name}` : name);
+
+/** FNV-1a. */
+export function digest(text: string): string {
+  const mix = (hash: number, byte: number): number => Math.imul(hash ^ byte, 0x01000193) >>> 0;
+  return strToU8(text).reduce(mix, 0x811c9dc5).toString(16).padStart(8, "0");
 }
 
-/** A name that a spreadsheet would run gets an apostrophe, which the command takes off again. */
-function csv(lines: Line[]): string {
-  lines.sort((a, b) => a.frame - b.frame);
-  return `${Papa.unparse(lines, { newline: "\n", escapeFormulae: /^'*[=+\-@]/ })}\n`;
-}
-
-export function rowsCsv(targets: Target[]): string {
-  const lines = ({ name, rows }: Target): Line[] =>
-    Array.from(rows, ([frame, row]) => ({
-      frame,
-      target: name,
-      ...boxColumns(row.bbox),
-      confidence: rounded(row.confidence),
-      status: row.status,
-      time: rounded(row.seconds, 6),
-      angle: rounded((row.angle * 180) / Math.PI),
-      velocity_x: rounded(row.velocity[0]),
-      velocity_y: rounded(row.velocity[1]),
-    }));
-  return csv(targets.flatMap(lines));
-}
-
-export function keyframesCsv(targets: Target[]): string {
-  const lines = ({ name, keyframes }: Target): Line[] =>
-    Array.from(keyframes, ([frame, box]) => ({ frame, target: name, ...boxColumns(box) }));
-  return csv(targets.flatMap(lines));
-}
-
-export function fileName(source: string, kind: "rows" | "keyframes"): string {
+function fileName({ source }: Work, ending: string): string {
   // A browser would change some other letters, and the command would then miss the file.
-  const stem = source.replace(/\.[^.]*$/, "").replace(/[^\p{L}\p{N}_-]+/gu, "_");
-  return `${stem}.${kind}.csv`;
+  const stem = source.name.replace(/\.[^.]*$/, "").replace(/[^\p{L}\p{N}_-]+/gu, "_");
+  return `${stem}.${ending}`;
 }
 
-export function command(video: string, preset: string): string {
-  const path = (name: string): string => (name.startsWith("-") ? `./${name}` : name);
-  const keyframes = path(fileName(video, "keyframes"));
-  return quote(["rcacf", "track", path(video), "--keyframes", keyframes, "--preset", preset]);
+/** A browser gives a second download of one name another. With the digest, one name has only one content. */
+const keyframesName = (work: Work): string =>
+  fileName(work, `keyframes.${work.keyframes.digest}.csv`);
+
+export function saveKeyframes(work: Work): void {
+  download(keyframesName(work), work.keyframes.text);
+  work.markSaved();
+}
+
+/** What the command writes into a folder is saved as a zip file. */
+export function saveRows(work: Work, format: Format, isFolder: boolean): void {
+  const files = work.tracking.tracks.toFiles(format, isFolder, work.source.clip);
+  if (isFolder) {
+    const entries = Array.from(files, ([path, text]) => [path, strToU8(text)]);
+    download(fileName(work, `${format}.zip`), zipSync(Object.fromEntries(entries)));
+  } else {
+    download(fileName(work, ENDINGS[format]), files.get("") ?? "");
+  }
+  if (!work.source.file) work.markSaved();
+}
+
+export function command(work: Work, format: Format, isFolder: boolean): string {
+  const files = [shellPath(work.source.name), "--keyframes", shellPath(keyframesName(work))];
+  const options = ["--preset", work.state.preset, "--format", format];
+  return quote(["rcacf", "track", ...files, ...options, ...(isFolder ? ["--out", "labels"] : [])]);
 }

@@ -1,11 +1,18 @@
-import type { Box } from "../pkg/rcacf.js";
+import type { Box, Clip, Pixels, Row } from "../pkg/rcacf.js";
 import { context, find } from "./dom";
 import type { Frame } from "./sources";
-import type { Picture, Target } from "./targets";
 
 type Point = [x: number, y: number];
 
-const TRAIL_FRAMES = 60;
+/** A target in the frame that is shown. */
+export interface Shape {
+  name: string;
+  color: string;
+  row: Row;
+  /** The rows that lead up to it. */
+  trail: Row[];
+}
+
 /** In screen pixels. A shorter drag is a click. */
 const LEAST_DRAG = 4;
 
@@ -15,13 +22,17 @@ export class Stage {
   readonly #overlay = context(find("#overlay", HTMLCanvasElement));
   readonly #theme = getComputedStyle(document.documentElement);
   #drag?: { from: Point; to: Point };
-  #shown: { number: number; targets: Target[] } = { number: 0, targets: [] };
+  #shapes: Shape[] = [];
+  #isArmed = false;
 
   constructor(onGrab: () => void, onBox: (box: Box) => void) {
     const { canvas } = this.#overlay;
     new ResizeObserver(() => this.#draw()).observe(canvas);
     canvas.onpointerdown = (event) => {
-      if (event.button !== 0) return;
+      // A second finger makes it a pinch.
+      this.#drag = undefined;
+      const mayDraw = event.pointerType !== "touch" || this.#isArmed;
+      if (event.button !== 0 || !event.isPrimary || !mayDraw) return this.#draw();
       canvas.setPointerCapture(event.pointerId);
       this.#drag = { from: this.#pointAt(event), to: this.#pointAt(event) };
       onGrab();
@@ -40,16 +51,31 @@ export class Stage {
     };
   }
 
-  show({ number, seconds, image, width, height }: Frame): Picture {
-    const { canvas } = this.#picture;
-    if (canvas.width !== width || canvas.height !== height)
-      Object.assign(canvas, { width, height });
-    this.#picture.drawImage(image, 0, 0);
-    return { number, seconds, pixels: this.#picture.getImageData(0, 0, width, height) };
+  /** Until it is armed, a finger scrolls and zooms the page, and draws nothing. */
+  arm(isArmed: boolean): void {
+    if (isArmed && !this.#isArmed) this.#overlay.canvas.scrollIntoView({ block: "nearest" });
+    this.#isArmed = isArmed;
+    this.#overlay.canvas.classList.toggle("armed", isArmed);
   }
 
-  showBoxes(number: number, targets: Target[]): void {
-    this.#shown = { number, targets };
+  resize([width, height]: Clip["size"]): void {
+    Object.assign(this.#picture.canvas, { width, height });
+    document.body.style.setProperty("--aspect", `${width} / ${height}`);
+  }
+
+  /** A box that was being dragged was for another picture, and is dropped. */
+  show(frame: Frame): void {
+    this.#drag = undefined;
+    frame.draw(this.#picture);
+  }
+
+  pixels(): Pixels {
+    const { width, height } = this.#picture.canvas;
+    return this.#picture.getImageData(0, 0, width, height);
+  }
+
+  showShapes(shapes: Shape[]): void {
+    this.#shapes = shapes;
     this.#draw();
   }
 
@@ -75,7 +101,9 @@ export class Stage {
     if (!this.#drag) return undefined;
     const { from, to } = this.#drag;
     const [x, y] = [Math.min(from[0], to[0]), Math.min(from[1], to[1])];
-    return { x, y, width: Math.abs(to[0] - from[0]), height: Math.abs(to[1] - from[1]) };
+    const [width, height] = [Math.abs(to[0] - from[0]), Math.abs(to[1] - from[1])];
+    const short = (value: number): number => Number(value.toFixed(2));
+    return { x: short(x), y: short(y), width: short(width), height: short(height) };
   }
 
   #draw(): void {
@@ -85,37 +113,35 @@ export class Stage {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(left, top);
     Object.assign(pen, { lineWidth: 2, lineJoin: "round", font: "600 13px system-ui, sans-serif" });
-    const { number, targets } = this.#shown;
-    for (const target of targets) this.#drawTarget(target, number, scale);
+    for (const shape of this.#shapes) this.#drawShape(shape, scale);
     const dragged = this.#dragged();
-    if (dragged) this.#drawBox(dragged, "accent", scale);
+    if (dragged) this.#drawBox(dragged, this.#theme.getPropertyValue("--accent"), false, scale);
   }
 
-  #drawTarget({ name, rows }: Target, number: number, scale: number): void {
-    const [pen, row] = [this.#overlay, rows.get(number)];
-    if (!row) return;
-    this.#drawBox(row.bbox, row.status, scale);
+  #drawShape({ name, color, row, trail }: Shape, scale: number): void {
+    const [pen, isInDoubt] = [this.#overlay, row.status !== "tracking"];
+    this.#drawBox(row.bbox, color, isInDoubt, scale);
     pen.beginPath();
-    for (let past = number; past > number - TRAIL_FRAMES; past--) {
-      const { bbox, status } = rows.get(past) ?? {};
-      if (!bbox || status === "lost") break;
+    for (const { bbox } of trail) {
       pen.lineTo((bbox.x + bbox.width / 2) * scale, (bbox.y + bbox.height / 2) * scale);
     }
     pen.globalAlpha = 0.55;
     pen.stroke();
     pen.globalAlpha = 1;
-    const [x, y] = [row.bbox.x * scale - 1, row.bbox.y * scale];
+    const tag = isInDoubt ? `${name} ?` : name;
+    const [x, y] = [row.bbox.x * scale - 1, Math.max(row.bbox.y * scale, 20)];
     pen.beginPath();
-    pen.roundRect(x, y - 20, pen.measureText(name).width + 12, 20, [4, 4, 0, 0]);
+    pen.roundRect(x, y - 20, pen.measureText(tag).width + 12, 20, [4, 4, 0, 0]);
     pen.fill();
     pen.fillStyle = this.#theme.getPropertyValue("--ground");
-    pen.fillText(name, x + 6, y - 5);
+    pen.fillText(tag, x + 6, y - 5);
   }
 
-  #drawBox({ x, y, width, height }: Box, color: string, scale: number): void {
+  #drawBox({ x, y, width, height }: Box, color: string, isDashed: boolean, scale: number): void {
     const pen = this.#overlay;
-    pen.strokeStyle = pen.fillStyle = this.#theme.getPropertyValue(`--${color}`);
-    pen.setLineDash(color === "lost" ? [6, 5] : []);
+    pen.strokeStyle = pen.fillStyle = color;
+    pen.setLineDash(isDashed ? [6, 5] : []);
     pen.strokeRect(x * scale, y * scale, width * scale, height * scale);
+    pen.setLineDash([]);
   }
 }

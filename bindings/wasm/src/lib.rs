@@ -1,5 +1,6 @@
 //! The trackers as JavaScript classes. A call that throws changes nothing.
 
+mod label;
 mod values;
 
 use rcacf::{Error, TargetId};

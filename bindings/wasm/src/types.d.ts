@@ -6,11 +6,13 @@ export interface Box {
   height: number;
 }
 
-/** Four bytes a pixel, without padding: red, green, blue and alpha. An `ImageData` is one. */
+/** An image without padding. An `ImageData` is one. */
 export interface Pixels {
   data: Uint8ClampedArray | Uint8Array;
   width: number;
   height: number;
+  /** The layout, as a `VideoFrame` names it. By default, four bytes a pixel: red, green, blue and alpha. */
+  format?: "RGBA" | "I420" | "NV12";
 }
 
 /** What a tracker makes of one image. */
@@ -42,4 +44,46 @@ export interface Detection {
 export interface Config {
   preset?: "default" | "fast" | "paper";
   [setting: string]: unknown;
+}
+
+/** What the user says of a target in a frame: its box, that it is hidden until its next box, or that its track ends. */
+export type Keyframe =
+  { frame: number; kind: "box"; bbox: Box } | { frame: number; kind: "hidden" | "end" };
+
+/** An object to label. */
+export interface Target {
+  name: string;
+  /** Its class, in the formats that have classes. */
+  label?: string;
+  keyframes: readonly Keyframe[];
+}
+
+/** A labelled target in one frame. The status is not "tracking" where the passes disagree or are unsure. */
+export interface Row extends Omit<Estimate, "size" | "isCorrected"> {
+  frame: number;
+  origin: "keyframe" | "tracked" | "interpolated" | "hidden";
+}
+
+export interface Span {
+  first: number;
+  last: number;
+}
+
+/** Frames whose boxes are in doubt. */
+export interface Review extends Span {
+  /** Where a keyframe would help most. */
+  bestFrame: number;
+  /** About how many of its boxes are wrong. */
+  doubt: number;
+}
+
+export type Format = "csv" | "jsonl" | "mot" | "mot-gt" | "cvat" | "yolo";
+
+/** What an export needs to know of the video. */
+export interface Clip {
+  /** Each frame's, in seconds. */
+  times: number[];
+  size: [number, number];
+  /** The frame as CVAT has it, which is neither stretched nor mirrored, and whether its x and y are reversed. */
+  stored: { size: [number, number]; flips: [boolean, boolean] };
 }

@@ -29,6 +29,8 @@ extern "C" {
     fn width(this: &Pixels) -> u32;
     #[wasm_bindgen(method, getter)]
     fn height(this: &Pixels) -> u32;
+    #[wasm_bindgen(method, getter)]
+    fn format(this: &Pixels) -> Option<String>;
 }
 
 impl Pixels {
@@ -37,7 +39,17 @@ impl Pixels {
         let data = self.data().map_err(|_| {
             JsError::new("an image needs data, width and height, as an ImageData has")
         })?;
-        Ok(job(&Frame::new(&data, self.width(), self.height(), PixelFormat::Rgba8)?)?)
+        let (width, height) = (self.width(), self.height());
+        let frame = match self.format().as_deref() {
+            None | Some("RGBA") => Frame::new(&data, width, height, PixelFormat::Rgba8),
+            Some("I420") => Frame::i420(&data, width, height),
+            Some("NV12") => Frame::nv12(&data, width, height),
+            Some(other) => {
+                let problem = format!("the format is {other:?}, but must be RGBA, I420 or NV12");
+                return Err(JsError::new(&problem));
+            }
+        };
+        Ok(job(&frame?)?)
     }
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { initSync, MultiTracker, Tracker } from "../pkg/rcacf.js";
+import { initSync, Labeller, MultiTracker, Tracker } from "../pkg/rcacf.js";
 import { convert, HEIGHT, iou, meanIou, truth, WIDTH } from "./clip.js";
 
 initSync({ module: readFileSync(new URL("../pkg/rcacf_bg.wasm", import.meta.url)) });
@@ -28,6 +28,29 @@ test("a resumed tracker goes on as the original does", () => {
     iou(tracker.correct(images[1], truth[0], tracker.frameNumber - 1).bbox, truth[1]) > 0.7,
   );
   assert.deepEqual(Tracker.resume(tracker.snapshot()).update(images[2]), tracker.update(images[2]));
+});
+
+test("a labeller asks only for the frames that a change needs", () => {
+  const labeller = new Labeller(40);
+  const label = (...frames) => {
+    const keyframes = frames.map((frame) => ({ frame, kind: "box", bbox: truth[frame - 1] }));
+    labeller.setTargets([{ name: "face", keyframes }]);
+    const asked = [];
+    while (labeller.nextFrame) {
+      asked.push(labeller.nextFrame);
+      labeller.feed(images[labeller.nextFrame - 1]);
+    }
+    return asked;
+  };
+  assert.equal(new Set(label(10, 14)).size, 40);
+  assert.deepEqual(label(10, 12, 14), [12, 13, 14, 12, 11, 10]);
+  assert.deepEqual(label(10, 14), []);
+  assert.throws(() => label(41), /frame 41, but the clip has 40/);
+  const boxes = labeller
+    .tracks()
+    .rows(0, 1, 40)
+    .map((row) => row.bbox);
+  assert.ok(boxes.length === 40 && meanIou(boxes, truth) > 0.65);
 });
 
 test("bad input throws its cause, and the tracker goes on", () => {
