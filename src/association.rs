@@ -26,9 +26,12 @@ parameters! {
         /// What a lost track loses instead of that least. A detection that it leaves starts a new track, which
         /// does less harm than giving it a stranger.
         return_penalty: f32 = 2.0,
-        /// The log-odds from which the target is recognised at a detection. Only then is that
-        /// a template, or is a late box moved to where the network has it.
+        /// The log-odds from which the target is recognised at a detection. Only then is a late box moved to
+        /// where the network has it, or does a track take it for a template.
         min_recognized: f32 = -0.5,
+        /// The same for a template of the caller's target. That one is known to be right, and a wrong one
+        /// would turn down all the true detections after it.
+        min_certain: f32 = 3.5,
 
         /// The share of the way to its detection that a box goes, if the last was just before, and if it was
         /// as many frames before as the next number. The longer the box was on its own, the more it errs.
@@ -177,11 +180,13 @@ impl Association {
 
     /// Whether a detection is to become the initial template. It has a `score` if nothing covers it. A track
     /// keeps its best detection, which tells it from the others. The caller's target keeps up with its looks.
-    pub fn prefers(&self, score: Option<f32>, now: u64) -> bool {
-        let is_due = now.saturating_sub(self.template_from) >= self.params.template_period.into();
-        self.track.map_or(is_due && score >= Some(self.params.birth_score), |track| {
-            score > track.template_score
-        })
+    pub fn prefers(&self, score: Option<f32>, look: f32, now: u64) -> bool {
+        let Params { template_period, birth_score, min_certain, .. } = self.params;
+        let is_due = now.saturating_sub(self.template_from) >= template_period.into();
+        match self.track {
+            Some(track) => score > track.template_score && self.is_recognized(look),
+            None => is_due && score >= Some(birth_score) && look > min_certain,
+        }
     }
 
     pub fn took_template(&mut self, score: Option<f32>, now: u64) {

@@ -26,7 +26,7 @@ parameters! {
     struct Params {
         with_network: Weights = Weights::default(),
         without_network: Weights =
-            Weights { bias: -2.0, peak: 5.0, misfit_rise: 0.5, similarity: 3.0, initial_similarity: 8.0 },
+            Weights { bias: -2.4, peak: 5.0, misfit_rise: 0.5, similarity: 3.0, initial_similarity: 8.0 },
         /// Any two patches may correlate this well.
         min_initial_similarity: f32 = 0.3,
         /// The IoU that the network usually expects of its box, and the log-odds for each unit above that.

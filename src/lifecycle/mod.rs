@@ -5,10 +5,10 @@
 //! | `Tracked` | Follows the filter | Everything | `follow`, `relocate`, `correct` |
 //! | `Crossing` | The same, held to its course | The filter, the colours and the alignment | `meet_look_alike` |
 //! | `Uncertain` | Follows the filter, while the frame is searched | The same, more slowly | `doubt` |
-//! | `Lost` | Coasts, while the frame is searched | Nothing | `lose` |
+//! | `Lost` | Coasts, while the frame is searched | Nothing | `lose`, `refute` |
 //! | `Tentative` | As in those two, while one challenger is watched | As in those two | `suspect` |
 //!
-//! [`Lifecycle::decide`] picks the transition. Only the caller can `correct`.
+//! [`Lifecycle::decide`] picks the transition. Only the caller can `correct` or `refute`.
 
 #[cfg(test)]
 mod tests;
@@ -189,6 +189,11 @@ impl Lifecycle {
     /// The caller says where to look, so what spoke against the old place no longer counts.
     pub fn take_hint(self) -> Self {
         self.believing(self.belief.max(0.0))
+    }
+
+    /// The caller says that the box is on something else.
+    pub fn refute(self) -> Self {
+        self.believing(f32::NEG_INFINITY).lose()
     }
 
     pub fn correct(self) -> Self {

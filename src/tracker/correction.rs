@@ -136,7 +136,8 @@ impl Stages {
             self.adopt(frame, target, true, scratch)?;
             true
         } else {
-            self.seek_near(frame, &given, then, scratch)?
+            let is_refuted = !was_on_target && self.has_followed_since(then);
+            self.seek_near(frame, &given, then, is_refuted, scratch)?
         };
         let reported = self.reported_box();
         if is_new {
@@ -155,9 +156,10 @@ impl Stages {
     /// followed all along. It also can if the tracker was lost all along, though its box was on the target:
     /// then it no longer recognises the target, and only the detector can teach it.
     fn has_kept_pace_since(&self, then: u64) -> bool {
+        let has_coasted =
+            (then..=self.history.frame_number).all(|number| !self.history.at(number).is_followed);
         self.has_followed_since(then) && self.lifecycle.status() == Status::Tracking
-            || self.lifecycle.is_lost()
-                && u64::from(self.lifecycle.searched_for()) > self.history.frame_number - then
+            || self.lifecycle.is_lost() && has_coasted
     }
 
     /// Whether the box has neither jumped nor coasted after frame `then`, and is not lost.
@@ -194,12 +196,14 @@ impl Stages {
     }
 
     /// Verifies the places that a box of frame `then` points to now, and returns whether the box jumped
-    /// to one. If it did not, a search goes on from there.
+    /// to one. If it did not, a search goes on from there. The tracked box `is_refuted` if it was
+    /// elsewhere then, and has only followed that other thing since.
     fn seek_near(
         &mut self,
         frame: &Frame,
         given: &RotatedBox,
         then: u64,
+        is_refuted: bool,
         scratch: &mut Scratch,
     ) -> Result<bool> {
         let Scratch { fft, buffers, crop, .. } = scratch;
@@ -208,6 +212,11 @@ impl Stages {
             .map(|place| self.verify_near(frame, place, fft, buffers, crop.as_mut()));
         let best = std::cmp::max_by(first?, second?, |a, b| a.log_odds.total_cmp(&b.log_odds));
         let is_elsewhere = best.target.bbox().iou(&self.outlined().bbox()) < ON_TARGET;
+        if is_refuted {
+            self.distractors.track(&self.outlined());
+            self.lifecycle = self.lifecycle.refute();
+            self.interrupt();
+        }
         let is_lost = self.lifecycle.is_lost();
         let is_taken = (is_elsewhere || is_lost)
             && best.log_odds + DETECTORS_WORD > self.lifecycle.belief.max(0.0);
@@ -220,6 +229,7 @@ impl Stages {
             self.lifecycle = self.lifecycle.relocate(&best);
         }
         if is_taken || is_lost {
+            self.schedule.forget();
             (self.motion, self.refiner.outline) = (motion, Outline::default());
         }
         Ok(is_taken)

@@ -117,8 +117,7 @@ impl Stages {
         let target = self.place_after(run, pair, was_on_target);
         let score = run.score_if_clear(pair.detection, params.max_cover);
         let by_look = pair.seen.map_or(self.lifecycle.belief, |seen| seen.log_odds);
-        let is_better_view =
-            self.association.prefers(score, now) && self.association.is_recognized(by_look);
+        let is_better_view = self.association.prefers(score, by_look, now);
         if is_better_view || self.estimate().bbox.iou(&target.bbox()) < params.min_agreement {
             self.refit(run.frame, target, was_on_target, scratch)?;
         } else {

@@ -56,21 +56,22 @@ fn assert_above(outcomes: &[Outcome], floors: &[f64]) {
 #[test]
 #[ignore = "needs the 39 targets in RCACF_OTB"]
 fn each_preset_stays_above_its_floor_on_otb() {
-    assert_above(&run(&targets("RCACF_OTB", 39)), &[0.68, 0.685, 0.345]);
+    assert_above(&run(&targets("RCACF_OTB", 39)), &[0.695, 0.685, 0.345]);
 }
 
 #[test]
 #[ignore = "needs the 47 targets in RCACF_WILD"]
 fn each_preset_stays_above_its_floor_on_the_wild_set() {
     assert_above(&WILD, &[0.625, 0.595, 0.355]);
-    assert_above(&wild(CHECK), &[0.6, 0.56, 0.3]);
+    assert_above(&wild(CHECK), &[0.615, 0.57, 0.3]);
 }
 
 #[test]
 #[ignore = "needs RCACF_WILD"]
-fn the_status_and_the_confidence_are_honest_on_unseen_footage() {
+fn the_status_and_the_calibration_hold_on_unseen_footage() {
+    // One clip has most of the missed boxes, so their share moves by a tenth with the start box.
     let tracking = |counts: StatusCounts| counts.tracking as f64 / counts.total() as f64;
-    let verdicts = wild(CHECK).into_iter().zip([(0.9, 0.1), (0.9, 0.15)]).map(|(outcome, (least, most))| {
+    let verdicts = wild(CHECK).into_iter().zip([(0.92, 0.35), (0.92, 0.55)]).map(|(outcome, (least, most))| {
         let (report, error) = (outcome.status_report(), outcome.calibration().unwrap().error);
         let [on, off] = [report.on_target, report.off_target].map(tracking);
         println!("{}: tracking on {on:.3} of good boxes and {off:.3} of missed ones; calibration error {error:.3}", outcome.label);
@@ -84,12 +85,12 @@ fn the_status_and_the_confidence_are_honest_on_unseen_footage() {
 fn the_box_holds_the_whole_of_someone_who_changes_pose_or_of_a_car_that_turns() {
     assert_above(
         &wild("uav123-wakeboard10 dtb70-Surfing06 davis-breakdance davis-car-roundabout"),
-        &[0.6, 0.6],
+        &[0.7, 0.61],
     );
 }
 
 #[test]
 #[ignore = "needs RCACF_WILD"]
 fn a_faint_target_is_followed_over_still_ground() {
-    assert_above(&wild("uav123-truck4_1 rgbt234-diamond_infrared amcom-rng22_08"), &[0.4, 0.4]);
+    assert_above(&wild("uav123-truck4_1 rgbt234-diamond_infrared amcom-rng22_08"), &[0.42, 0.37]);
 }

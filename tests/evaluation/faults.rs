@@ -47,7 +47,7 @@ fn a_clip_played_to_and_fro_ends_in_the_first_box() {
             "{}, random turns {is_random}: median IoU {median:.3}, under 0.5: {astray:.2?}",
             config.preset_name()
         );
-        median >= 0.84 && astray.len() <= 8
+        median >= 0.85 && astray.len() <= 8
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 4]);
 }
@@ -132,7 +132,7 @@ fn a_target_that_is_painted_out_is_seldom_tracked_elsewhere() {
         let wrong = targets.iter().zip(&counts).filter(|(_, counts)| counts[column] > 0);
         let wrong = Vec::from_iter(wrong.map(|(target, counts)| (target.name(), counts[column])));
         println!("{}: tracking without a target in {wrong:?}", config.preset_name());
-        wrong.len() <= 21
+        wrong.len() <= 17
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
 }
@@ -183,7 +183,7 @@ fn a_flapping_gull_is_not_left_for_something_clearer() {
     let is_held =
         |track: &[Estimate]| auc(&target, track.iter().map(|estimate| estimate.bbox)) > 0.45;
     assert!(
-        passing_runs(&target, target.truth()[0].unwrap(), is_held).iter().all(|&runs| runs >= 2)
+        passing_runs(&target, target.truth()[0].unwrap(), is_held).iter().all(|&runs| runs >= 4)
     );
 }
 

@@ -130,5 +130,5 @@ fn the_box_is_seldom_sure_of_a_cross_that_is_burnt_in_where_the_target_began() {
         println!("{}: on the cross in {stuck:?}", presets()[preset].preset_name());
         stuck.len()
     });
-    assert!(counts.iter().all(|&count| count <= 16));
+    assert!(counts.iter().all(|&count| count <= 15));
 }

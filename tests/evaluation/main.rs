@@ -8,6 +8,7 @@ mod accuracy;
 mod datasets;
 mod faults;
 mod interruptions;
+mod jobs;
 mod labels;
 mod redetection;
 mod scores;

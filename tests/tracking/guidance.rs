@@ -298,3 +298,18 @@ fn a_twin_that_appears_in_one_doubtful_frame_is_not_taken() {
         assert_holds([(); 5].map(|()| step(&mut tracker, &picture))[4], truth);
     });
 }
+
+#[test]
+fn a_late_correction_from_elsewhere_ends_a_sure_box_even_if_nothing_is_recognised_there() {
+    on_two_scenes(|case| {
+        let (mut tracker, then) = case.settled();
+        let sent_at = tracker.frame_number();
+        case.follow(&mut tracker, [then; 3]);
+        let (elsewhere, picture) = (shifted(then, 80.0, 20.0), case.scene.showing(then));
+        let estimate = tracker
+            .correct_with(&picture.frame(), Correction::from(elsewhere).for_frame(sent_at))
+            .unwrap();
+        assert!(estimate.status == Status::Lost && !estimate.is_corrected, "{estimate:?}");
+        assert!(distance(estimate.bbox, elsewhere) < 1.0, "{estimate:?}");
+    });
+}

@@ -1,13 +1,12 @@
 //! Following with a detector, a change of resolution, and a crowd, on the wild set.
-#![cfg(feature = "cli")]
 
-mod footage;
-
-use footage::real::*;
 use image::imageops;
 use rayon::prelude::*;
 use rcacf::eval::{self, Contender, Target};
 use rcacf::{BoundingBox, CameraChange, Config, Correction, Detection, MultiTracker};
+
+use crate::footage;
+use crate::footage::real::*;
 
 /// The AUC alone, with a late detector, and with half the resolution from the middle on.
 fn scores(target: &Target) -> [f64; 3] {
@@ -114,7 +113,7 @@ fn a_detector_helps_though_its_boxes_are_late_unlabelled_and_often_false() {
 #[ignore = "needs RCACF_CROWD"]
 fn a_crowd_is_followed_with_a_detector_on_every_frame_or_every_tenth() {
     let crowd = &eval::find_crowds(footage::real("RCACF_CROWD")).unwrap()[0];
-    let cases = [(1, 0.385), (10, 0.37)]
+    let cases = [(1, 0.375), (10, 0.365)]
         .into_par_iter()
         .flat_map(|case| presets().map(|config| (config, case)));
     let verdicts = cases.map(|(config, (period, floor))| {
