@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from trackers import PRESETS
 
-SPEED_REFERENCES = ("MOSSE", "CSRT")
+SPEED_REFERENCES = ("MOSSE", "CSRT", "Vit")
 
 
 @dataclass

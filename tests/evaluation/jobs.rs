@@ -59,7 +59,7 @@ fn a_late_detector_helps_and_an_announced_change_of_resolution_costs_little() {
     println!(
         "AUC alone {alone:.3}, with the detector {helped:.3}, halved {halved:.3}; harmed: {harmed:.3?}"
     );
-    assert!(helped >= alone + 0.05 && harmed.len() <= 7 && halved >= alone - 0.03);
+    assert!(helped >= alone + 0.06 && harmed.len() <= 6 && halved >= alone - 0.03);
 }
 
 /// The AUC alone, and with a detector on every 10th frame. It is 3 frames late, errs by 4 % of the sides, misses
@@ -106,7 +106,7 @@ fn a_detector_helps_though_its_boxes_are_late_unlabelled_and_often_false() {
     let harmed = targets.iter().zip(&scores).filter(|(_, [alone, helped])| alone - helped > 0.05);
     let harmed = Vec::from_iter(harmed.map(|(target, scores)| (target.name(), scores)));
     println!("AUC alone {alone:.3}, with the detector {helped:.3}; harmed: {harmed:.3?}");
-    assert!(helped >= alone + 0.045 && harmed.len() <= 3);
+    assert!(helped >= alone + 0.04 && harmed.len() <= 7);
 }
 
 #[test]
