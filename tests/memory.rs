@@ -1,10 +1,9 @@
 //! A tracker's memory is bounded, and fixed from the first update on.
-//!
-//! The allocator counts for the whole process, so only one test of this file may run at a time.
 
 mod scene;
 
 use std::alloc::System;
+use std::sync::Mutex;
 
 use rcacf::{Config, Frame, MultiTracker, Status, Tracker};
 use scene::crowd::Crowd;
@@ -14,10 +13,14 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, Stats, StatsAlloc};
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
+/// The allocator counts for the whole process, so the tests take turns.
+static TURN: Mutex<()> = Mutex::new(());
+
 const UPDATES: usize = 10_000;
 
 #[test]
 fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
+    let _turn = TURN.lock();
     let scene = Scene::new(0, Palette::Color);
     let mut clip = scene.clip(STROLL_FRAMES);
     // The target is back near where it vanished, so that even `paper` goes on learning.
@@ -76,6 +79,7 @@ fn a_tracker_is_small_and_allocates_nothing_after_its_first_update() {
 fn an_hour_of_people_who_come_and_go_leaves_memory_flat() {
     const LAP: usize = 180;
     const LAPS_IN_AN_HOUR: usize = 3600 * 30 / LAP;
+    let _turn = TURN.lock();
     let crowd = Crowd::new(0, 3, 20);
     let clip =
         Vec::from_iter((0..LAP).map(|index| (crowd.picture(index), crowd.detections(index))));
