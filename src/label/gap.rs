@@ -32,7 +32,7 @@ pub(super) enum Gap {
 }
 
 impl Gap {
-    /// Those that have some of the `frames`. One that is open on a side stops where the frames do.
+    /// The target's gaps that overlap `frames`. A gap with no keyframe on one side stops where `frames` does.
     pub fn all_within(target: &Target, frames: &Range<usize>) -> Vec<Self> {
         let after = |from, end: usize| Self::After { from, end: end.min(frames.end) };
         let (mut gaps, mut start) = (Vec::new(), frames.start);
@@ -71,7 +71,7 @@ impl Gap {
         }
     }
 
-    /// The forward one first.
+    /// The passes that this gap needs, the forward pass first.
     pub fn passes(self) -> Vec<Pass> {
         let pass = |anchor: Anchor, direction, last: usize| Pass {
             anchor,
@@ -83,7 +83,7 @@ impl Gap {
             Self::After { from, end } | Self::PartlyHidden { from, hidden: end, .. } => {
                 vec![pass(from, Direction::Forward, end - 1)]
             }
-            // Each goes on to the other's keyframe, which shows whether it arrived.
+            // Each pass runs onto the other's keyframe, whose box shows whether the pass kept the target.
             Self::Between { from, to } => {
                 vec![
                     pass(from, Direction::Forward, to.frame),

@@ -1,4 +1,4 @@
-//! From the samples of one pass or two, a box and a confidence for each frame.
+//! Turns the samples of one or two passes into a box and a confidence for each frame.
 
 use std::ops::Range;
 
@@ -11,22 +11,28 @@ use crate::{BoundingBox, Status};
 
 /// The least confidence of [`Status::Uncertain`].
 const UNCERTAIN: f32 = 0.25;
-/// What the odds of a pass count for if no other checks it. Less flags more bad frames, and more good ones.
+/// The factor on the odds of a pass that no second pass checks. A lower value flags more frames, both bad and good.
 const LONE_ODDS: f32 = 0.5;
-/// The IoU from which two passes are on one object, and are blended. Less cancels more drift, and mixes more neighbours.
+/// The least IoU at which the two passes count as being on the same object, and are averaged. A lower value cancels
+/// more drift, but more often averages two neighbouring objects.
 const MIN_BLEND_IOU: f32 = 0.25;
-/// The IoU with each pass that a box needs to be [`Status::Tracking`]. More flags more bad frames, and more good ones.
+/// The IoU with each pass that a box needs to be [`Status::Tracking`]. A higher value flags more frames, both bad
+/// and good.
 const MIN_SUPPORT: f32 = 0.4;
-/// The remoteness at which the straight line counts as much as a box that is close to it. More smooths away more real motion.
+/// The [`remoteness`] from the keyframes at which the pull towards the straight line between them is halved. A
+/// higher value smooths away more real motion.
 const LINE_REACH: f32 = 6.0;
-/// The IoU with the straight line from which a box is drawn towards it. Less bends more true detours.
+/// The least IoU with the box on the straight line at which a box is pulled towards that line. A lower value
+/// distorts more real detours.
 const MIN_LINE_IOU: f32 = 0.5;
-/// The confidence of an interpolated box that no pass sees, right beside a tracked one.
+/// The confidence of an interpolated box in a frame where both passes are lost, right beside a tracked frame.
 const GUESS_CONFIDENCE: f32 = 0.45;
-/// The remoteness at which that is halved. More exports more boxes of a target that has really gone.
+/// The [`remoteness`] at which that confidence is halved. A higher value exports more boxes of a target that has
+/// really gone.
 const GUESS_REACH: f32 = 20.0;
 
-/// The rows of a pass that has no other to check it. It is lost only where the tracker says so.
+/// The rows of a pass that no second pass checks. The confidences are lowered, but a row is lost only where the
+/// tracker itself was lost.
 pub(super) fn one_way(pass: &Pass, samples: &[Sample]) -> Vec<Row> {
     let row = |(steps, sample): (usize, &Sample)| {
         let (right, wrong) = (LONE_ODDS * sample.confidence, 1.0 - sample.confidence);
@@ -71,7 +77,8 @@ pub(super) fn both_ways(first: usize, forward: &[Sample], backward: &[Sample]) -
     rows
 }
 
-/// A node's sample. If both passes are on one object, each counts by how near its keyframe is, which cancels drift.
+/// A node's sample. If both passes are on the same object, their boxes are averaged. The pass with the nearer
+/// keyframe weighs more, which cancels drift.
 fn blended(pairs: &[[Sample; 2]], Node { frame, pass }: Node) -> Sample {
     let pair @ [forward, backward] = pairs[frame];
     if pair.iter().any(is_lost) || forward.bbox.iou(&backward.bbox) < MIN_BLEND_IOU {
@@ -82,14 +89,15 @@ fn blended(pairs: &[[Sample; 2]], Node { frame, pass }: Node) -> Sample {
     Sample { bbox: lerp(forward.bbox, backward.bbox, share), ..nearer }
 }
 
-/// Near a keyframe the straight line is more exact than a tracker, if the target keeps to it at all.
+/// Pulls `bbox` towards `on_line`, the linear interpolation of the keyframes, if the two overlap well. Near a
+/// keyframe, that interpolation is more accurate than a tracker, unless the target has left the line.
 fn drawn_to_line(bbox: BoundingBox, on_line: BoundingBox, remoteness: f32) -> BoundingBox {
     let closeness = ((bbox.iou(&on_line) - MIN_LINE_IOU) / (1.0 - MIN_LINE_IOU)).max(0.0);
     lerp(bbox, on_line, closeness * LINE_REACH / (LINE_REACH + remoteness))
 }
 
-/// It is high only if a pass is sure and both are on `bbox`. If one is lost, the other must have arrived at
-/// the far keyframe instead: `arrivals` has each one's IoU there.
+/// The confidence of a joined box. It is high only if one pass is confident and both overlap `bbox`. If one pass is
+/// lost, the other must instead have ended on the far keyframe's box: `arrivals` has each pass's IoU with that box.
 fn confidence(bbox: &BoundingBox, pair: &[Sample; 2], arrivals: [f32; 2], remoteness: f32) -> f32 {
     if pair.iter().all(is_lost) {
         return GUESS_CONFIDENCE * GUESS_REACH / (GUESS_REACH + remoteness);
@@ -106,13 +114,13 @@ fn is_lost(sample: &Sample) -> bool {
     Status::of(sample.confidence) == Status::Lost
 }
 
-/// How much of the way from one frame to another a frame has come.
+/// The position of `frame` between two frames, from 0 at `first` to 1 at `last`.
 fn share(frame: usize, [first, last]: [usize; 2]) -> f32 {
     (frame - first) as f32 / (last - first) as f32
 }
 
-/// How far a frame is from two frames with known boxes. It is the variance of a random walk that is tied
-/// at both, and is about the distance in frames while one is near.
+/// How far a frame is from the two frames with known boxes on either side. This is the variance of a Brownian
+/// bridge between them. Close to either end, it is about the number of frames to that end.
 fn remoteness(frame: usize, ends: [usize; 2]) -> f32 {
     share(frame, ends) * (ends[1] - frame) as f32
 }

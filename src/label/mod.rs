@@ -77,19 +77,19 @@ pub enum LabelError {
 
 /// Labels one clip.
 ///
-/// A row depends only on its own target's keyframes on either side of it. What has been tracked is kept, so
-/// after a change to the targets it asks only for the frames that the change needs.
+/// A row depends only on its own target's keyframes on either side of it. Finished passes are cached, so after a
+/// change to the targets the labeller asks only for the frames that the new passes need.
 pub struct Labeller {
     clip: Range<usize>,
-    /// The frames that get rows, as far as the clip has them.
+    /// The frames that get rows. The range may reach beyond the clip.
     range: Range<usize>,
     targets: Vec<Target>,
     passes: Passes,
 }
 
 impl Labeller {
-    /// For a clip whose frames have these numbers. If its length is not known yet, let the range end at
-    /// `usize::MAX`, and call [`end_clip`](Self::end_clip) when it is.
+    /// Makes a labeller for a clip whose frames have the numbers in `clip`. If the length is not known yet, let the
+    /// range end at `usize::MAX`, and call [`end_clip`](Self::end_clip) once you know it.
     pub fn new(config: &Config, clip: Range<usize>) -> Self {
         Self { range: clip.clone(), clip, targets: Vec::new(), passes: Passes::new(config) }
     }
@@ -112,7 +112,8 @@ impl Labeller {
         &self.targets
     }
 
-    /// Gives rows to these frames alone. Keyframes outside them still count, so the rows stay the same.
+    /// Limits the rows to these frames. Keyframes outside the range are still used, so the rows match those of a
+    /// full run.
     pub fn set_range(&mut self, range: Range<usize>) {
         self.range = range;
         self.plan();
@@ -131,12 +132,12 @@ impl Labeller {
         Ok(())
     }
 
-    /// From the first frame that is yet to be asked for to the last. It is empty when all is tracked.
+    /// The smallest range that holds every frame that is still to be asked for. It is empty when tracking is done.
     pub fn needed_frames(&self) -> Range<usize> {
         self.passes.needed_frames()
     }
 
-    /// The frame to [`feed`](Self::feed) next, or `None` when all is tracked.
+    /// The frame to [`feed`](Self::feed) next, or `None` when tracking is done.
     pub fn next_frame(&self) -> Option<usize> {
         self.passes.next_frame()
     }
@@ -145,19 +146,19 @@ impl Labeller {
     ///
     /// # Errors
     ///
-    /// If a keyframe's box misses the frame or is blank, or the frame's size has changed. That pass is
-    /// given up until the targets are set again, and the others go on.
+    /// If a keyframe's box is outside the frame or is blank, or the frame's size has changed. The pass that failed
+    /// is dropped until the targets are set again, and the other passes go on.
     pub fn feed(&mut self, frame: &Frame) -> Result<(), LabelError> {
         self.passes.feed(frame, &self.targets)
     }
 
-    /// Does without the frame that [`next_frame`](Self::next_frame) names, as for a camera's past frames.
-    /// The passes that need it are given up until the targets are set again.
+    /// Skips the frame that [`next_frame`](Self::next_frame) names. Use it if you cannot supply that frame, such as
+    /// a past frame of a live camera. The passes that need it are dropped until the targets are set again.
     pub fn skip_frame(&mut self) {
         self.passes.skip_frame();
     }
 
-    /// One for each target. Until all is tracked, rows are missing or come from one pass alone.
+    /// One track for each target. Until tracking is done, some rows are missing or come from one pass alone.
     pub fn tracks(&self) -> Vec<Track> {
         let (frames, shown) = (self.worked_frames(), overlap(&self.range, &self.clip));
         let track = |target: &Target| {
@@ -168,7 +169,7 @@ impl Labeller {
         self.targets.iter().map(track).collect()
     }
 
-    /// Those that get rows, and the one before them for the first row's velocity.
+    /// The frames that get rows, plus the frame before them, which is needed for the first row's velocity.
     fn worked_frames(&self) -> Range<usize> {
         overlap(&(self.range.start.saturating_sub(1)..self.range.end), &self.clip)
     }

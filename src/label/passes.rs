@@ -21,11 +21,11 @@ pub(super) enum Direction {
 pub(super) struct Pass {
     pub anchor: Anchor,
     pub direction: Direction,
-    /// How many frames it covers, with its keyframe.
+    /// How many frames it covers, including its keyframe.
     pub len: usize,
 }
 
-/// What a pass makes of one frame.
+/// A pass's estimate in one frame.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
     pub bbox: BoundingBox,
@@ -33,10 +33,12 @@ pub(super) struct Sample {
     pub angle: f32,
 }
 
-/// All that a pass's samples depend on. How far it goes is no part of that, so a shorter pass reuses a longer one.
+/// The cache key of a pass: its keyframe's number, the bits of its box, and its direction. The length is left out,
+/// so that a shorter pass reuses the samples of a longer one.
 type Key = (usize, [u64; 4], Direction);
 
-/// When a pass gets its next frame. This order lets a video be decoded once in each direction.
+/// A pass's place in the queue. Forward passes come first, in rising order of frames, and then backward passes, in
+/// falling order. So a video is decoded once in each direction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Turn {
     Forward(usize),
@@ -47,14 +49,16 @@ enum Turn {
 struct Run {
     pass: Pass,
     target: usize,
-    /// Each has its own, so that no target changes another's rows. None before the first frame.
+    /// Each pass has its own tracker, so that no target changes another's rows. It is `None` before the first
+    /// frame.
     tracker: Option<Box<Tracker>>,
     steps: usize,
 }
 
 pub(super) struct Passes {
     config: Config,
-    /// From the keyframe outwards. Those of keyframes that are gone stay, for an undo.
+    /// Each pass's samples, starting at its keyframe. The samples of deleted keyframes are kept, so that an undo
+    /// needs no tracking.
     samples: HashMap<Key, Vec<Sample>>,
     queue: BTreeMap<Turn, Vec<Run>>,
 }
@@ -78,7 +82,8 @@ impl Passes {
         Self { config: config.clone(), samples: HashMap::new(), queue: BTreeMap::new() }
     }
 
-    /// Queues the passes that are not done, each with its target's index. One that is under way goes on.
+    /// Queues the passes that are not done, each with its target's index. A pass that is under way keeps its
+    /// progress.
     pub fn plan(&mut self, mut planned: Vec<(usize, Pass)>) {
         let runs = std::mem::take(&mut self.queue).into_values().flatten();
         let mut under_way: HashMap<_, _> = runs.map(|run| (run.pass.key(), run)).collect();
@@ -94,7 +99,7 @@ impl Passes {
         }
     }
 
-    /// As many as there are so far. The first is the keyframe.
+    /// The samples that the pass has so far. The first is the keyframe.
     pub fn samples(&self, pass: &Pass) -> &[Sample] {
         let samples = self.samples.get(&pass.key()).map_or(&[][..], Vec::as_slice);
         &samples[..samples.len().min(pass.len)]

@@ -1,33 +1,40 @@
 //! The best path from one keyframe to the next, by the Viterbi algorithm. In each frame it takes the forward
-//! pass's box, the backward pass's, or neither. It gains the evidence for each box that it takes, and pays for
-//! its motion. So it leaves out a pass that follows a passer-by and jumps back.
+//! pass's box, the backward pass's, or neither. A path's score is the evidence for the boxes that it takes, minus a
+//! penalty for its motion. So it skips the frames in which a pass follows a passer-by and jumps back.
 
 use super::passes::Sample;
 use crate::{BoundingBox, Status};
 
-/// What a box gains for each unit of its pass's log-odds. More believes a pass that is sure of the wrong object.
+/// The weight of a pass's log-odds in its box's score. A higher value more often accepts a pass that is confidently
+/// on the wrong object.
 const CONFIDENCE_GAIN: f32 = 0.5;
-/// No pass is taken to be surer than this, either way, since its errors last for many frames.
+/// Confidences are clamped between 1 minus this and this, since a pass's errors are correlated over many frames.
 const MAX_CONFIDENCE: f32 = 0.98;
-/// What a box gains if the other pass has the very same. More believes two passes that are on one occluder.
+/// The weight of the IoU between the two passes in a box's score. A higher value more often accepts two passes that
+/// are on the same occluder.
 const AGREEMENT_GAIN: f32 = 4.0;
-/// What any box costs. More interpolates more, which helps in a crowd.
+/// The penalty for each box that the path takes. A higher value interpolates more frames, which helps in a crowd.
 const BOX_COST: f32 = 3.5;
-/// What a box gains as the target's way gets rougher, since a straight line is then a poor guess. More interpolates less.
+/// The weight of the trajectory's [`roughness`] in every box's score. A straight line is a poor guess for a rough
+/// trajectory. A higher value interpolates fewer frames.
 const ROUGHNESS_GAIN: f32 = 2.5;
-/// The roughness, in box sides, from which that gain grows only slowly. A walker's is under half of this.
+/// The roughness, in box sides, above which that term grows only logarithmically. A pedestrian's roughness is under
+/// half of this.
 const ROUGHNESS_SCALE: f32 = 0.1;
-/// Roughness is how far a box is from the middle of the two that are this many frames away.
+/// Roughness is the distance from a box to the midpoint of the boxes this many frames before and after it.
 const ROUGHNESS_REACH: usize = 8;
-/// What a frame costs at the speed scale. More prefers a straight way to a tracked one.
+/// The penalty for one frame of motion at the [`speed_scale`]. A higher value prefers a straight line to the
+/// tracked trajectory.
 const MOTION_COST: f32 = 2.5;
-/// The speed scale is this many of the passes' median steps. More lets a path follow a faster passer-by.
+/// The speed scale is this multiple of the passes' median speed. A higher value lets a path follow a faster
+/// passer-by.
 const MEDIAN_STEPS: f32 = 2.0;
-/// What is added to that, in box sides a frame, so that a target at rest may start to move.
+/// This is added to the speed scale, in box sides per frame, so that a target at rest may start to move.
 const MIN_SPEED_SCALE: f32 = 0.03;
-/// What it costs to leave frames out at all. Less smooths over short, real moves.
+/// The penalty for each run of frames that the path skips. A lower value smooths over short, real moves.
 const SKIP_COST: f32 = 5.0;
-/// How far apart two boxes of a path may be, unless one is a keyframe. So few keep the search linear in time.
+/// The allowed distances, in frames, between consecutive boxes of a path, unless one of them is a keyframe. A fixed
+/// list keeps the search linear in the number of frames.
 const STRIDES: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256];
 
 /// A box on a path.
@@ -35,11 +42,12 @@ const STRIDES: [usize; 16] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128,
 pub(super) struct Node {
     /// Counted from the first keyframe.
     pub frame: usize,
-    /// 0 for the forward one, and 1 for the backward one.
+    /// 0 for the forward pass, and 1 for the backward pass.
     pub pass: usize,
 }
 
-/// `pairs` has both passes' samples for each frame, with the two keyframes. The path has those too.
+/// `pairs` has both passes' samples for each frame, including the two keyframes. The path includes the keyframes
+/// too.
 pub(super) fn best_path(pairs: &[[Sample; 2]]) -> Vec<Node> {
     let (start, end) = (Node { frame: 0, pass: 0 }, Node { frame: pairs.len() - 1, pass: 1 });
     let both = |frame| [0, 1].map(|pass| Node { frame, pass });
@@ -79,14 +87,15 @@ fn evidence(pair: &[Sample; 2], pass: usize) -> f32 {
     CONFIDENCE_GAIN * log_odds + AGREEMENT_GAIN * pair[0].bbox.iou(&pair[1].bbox)
 }
 
-/// Huber's loss of the speed, for each of the frames.
+/// The penalty for moving between two boxes: the Huber loss of the speed in each of the `frames`, plus
+/// [`SKIP_COST`] if any frame is skipped.
 fn motion_cost(from: &BoundingBox, to: &BoundingBox, frames: usize, scale: f32) -> f32 {
     let speed = distance(from, to) / frames as f32 / scale;
     let loss = if speed < 1.0 { speed * speed } else { 2.0 * speed - 1.0 };
     MOTION_COST * frames as f32 * loss + if frames > 1 { SKIP_COST } else { 0.0 }
 }
 
-/// In box sides a frame.
+/// The speed at which the motion penalty turns from quadratic to linear, in box sides per frame.
 fn speed_scale(pairs: &[[Sample; 2]]) -> f32 {
     let steps = pairs.windows(2).flat_map(|two| two[0].iter().zip(&two[1]));
     let tracked = steps.filter(|(_, next)| is_tracking(next));
@@ -94,7 +103,8 @@ fn speed_scale(pairs: &[[Sample; 2]]) -> f32 {
     MIN_SPEED_SCALE + MEDIAN_STEPS * speed.unwrap_or(0.0)
 }
 
-/// How far the passes usually are from a short straight line, in box sides.
+/// How irregular the trajectory is: the median distance of the passes' boxes from a local straight line, in box
+/// sides.
 fn roughness(pairs: &[[Sample; 2]]) -> f32 {
     let reach = ROUGHNESS_REACH.min((pairs.len() - 1) / 2);
     let triples = pairs.windows(2 * reach + 1).flat_map(|window| {
@@ -118,7 +128,8 @@ fn median(values: impl Iterator<Item = f32>) -> Option<f32> {
     values.get(values.len() / 2).copied()
 }
 
-/// Between the centres, in box sides.
+/// The distance between the centres, in box sides. A box side is the geometric mean of both boxes' widths and
+/// heights.
 fn distance(a: &BoundingBox, b: &BoundingBox) -> f32 {
     (a.center() - b.center()).norm() / (a.area().sqrt() * b.area().sqrt()).sqrt()
 }

@@ -1,4 +1,4 @@
-//! What the user says of a target.
+//! A target to label, and the keyframes that the user gives for it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,22 +10,23 @@ use crate::{BoundingBox, Error};
 /// What the user says of a target in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Keyframe {
-    /// It is in this box: x, y, width and height. The numbers come out with all their digits.
+    /// The target is in this box: x, y, width and height. The numbers reach the output without rounding.
     Box([f64; 4]),
-    /// It is behind something from here to its next box, and is interpolated. With no box on one side, it has no rows.
+    /// The target is occluded from here to its next box, and is interpolated. Without a box both before and after,
+    /// these frames have no rows.
     Hidden,
-    /// It has no row here, and is not tracked across this frame in either direction.
+    /// The target has no row here, and is not tracked across this frame in either direction.
     End,
 }
 
 /// An object to label.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
-    /// What files and errors call it.
+    /// Its name in files and in error messages.
     pub name: String,
     /// Its class, in the formats that have classes.
     pub label: Option<String>,
-    /// By the frame's number.
+    /// Its keyframes, by frame number.
     pub keyframes: BTreeMap<usize, Keyframe>,
 }
 
@@ -37,7 +38,7 @@ pub(super) struct Anchor {
 }
 
 impl Target {
-    /// With no label.
+    /// Makes a target with no label.
     pub fn new(
         name: impl Into<String>,
         keyframes: impl IntoIterator<Item = (usize, Keyframe)>,

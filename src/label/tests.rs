@@ -1,4 +1,4 @@
-//! Joining, without pixels.
+//! Tests of how passes are joined, on made-up samples and with no images.
 
 use super::join::{both_ways, one_way};
 use super::passes::{Direction, Pass, Sample};
@@ -6,7 +6,7 @@ use super::target::Anchor;
 use super::{Origin, Row, Track};
 use crate::{BoundingBox, Status};
 
-/// A walker at these places, each with a confidence.
+/// The samples of a pedestrian's box, from pairs of an x coordinate and a confidence.
 fn pass(places: impl IntoIterator<Item = (f32, f32)>) -> Vec<Sample> {
     let bbox = |x| BoundingBox::new(x, 50.0, 30.0, 80.0);
     places

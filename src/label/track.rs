@@ -7,16 +7,16 @@ use nalgebra::Vector2;
 use super::passes::Sample;
 use crate::{BoundingBox, Status};
 
-/// Doubtful frames that are this far apart are reviewed as one span.
+/// Doubtful frames that are at most this far apart are reviewed as one span.
 const MAX_REVIEW_STEP: usize = 8;
 
-/// All that is known of one target.
+/// The result of labelling one target.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Track {
-    /// In the order of their frames.
+    /// The target's rows, in the order of their frames.
     pub rows: Vec<Row>,
-    /// The worst first.
+    /// The spans to review, the worst first.
     pub reviews: Vec<Review>,
 }
 
@@ -30,7 +30,7 @@ pub struct Row {
     pub bbox: [f64; 4],
     /// From 0 to 1. It is under 0.5 where the passes disagree or are unsure.
     pub confidence: f32,
-    /// The verdict on the confidence.
+    /// The status that follows from the confidence.
     pub status: Status,
     /// How far the target has turned since the keyframe that it was tracked from: clockwise, in radians.
     pub angle: f32,
@@ -62,12 +62,13 @@ pub struct Review {
     pub frames: RangeInclusive<usize>,
     /// Where a keyframe would help most: the frame that has half of the span's doubt on either side.
     pub best_frame: usize,
-    /// About how many of its boxes are wrong: the sum of what their confidences lack of 1.
+    /// About how many of its boxes are wrong: the sum of `1 - confidence` over its doubtful frames.
     pub doubt: f32,
 }
 
 impl Track {
-    /// From rows in any order. Those outside the `shown` frames only give a velocity.
+    /// Makes a track from rows in any order. Rows outside the `shown` frames are used for velocities, and then
+    /// dropped.
     pub(super) fn new(rows: impl Iterator<Item = Row>, shown: &Range<usize>) -> Self {
         let mut rows = Vec::from_iter(rows);
         rows.sort_by_key(|row| row.frame);
@@ -120,7 +121,7 @@ impl Row {
         }
     }
 
-    /// The box, as the trackers have boxes.
+    /// The box as a [`BoundingBox`].
     pub fn bounding_box(&self) -> BoundingBox {
         super::target::bounding_box(self.bbox)
     }
@@ -145,7 +146,7 @@ impl Review {
     }
 }
 
-/// To a thousandth.
+/// Rounds to three decimals.
 pub(crate) fn rounded(value: f32) -> f64 {
     // Adding 0 takes the sign off a zero.
     (f64::from(value) * 1000.0).round() / 1000.0 + 0.0

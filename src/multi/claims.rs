@@ -1,4 +1,4 @@
-//! Who has the better claim to a place, when two targets come to it.
+//! Decides which target keeps an object when two targets move onto it: the one with the higher confidence.
 
 use nalgebra::Vector2;
 
@@ -9,9 +9,9 @@ use crate::{BoundingBox, Status};
 
 #[derive(Clone, Default)]
 pub(crate) struct Claims {
-    /// The confidence and the index of each target that is tracked, the surest first.
+    /// The confidence and the index of each target whose status is `Tracking`, the most confident first.
     ranking: Vec<(f32, usize)>,
-    /// The boxes that those are expected in, and then the caller's other objects.
+    /// The predicted boxes of those targets, in the same order, and then the boxes of the caller's other objects.
     boxes: Vec<BoundingBox>,
 }
 
@@ -22,7 +22,7 @@ impl Claims {
         self.boxes.resize(targets, BoundingBox::default());
     }
 
-    /// For the next frame, in which the scene has moved by `camera`.
+    /// Ranks the targets and predicts their boxes in the next frame, in which the scene has moved by `camera`.
     pub(super) fn rank(
         &mut self,
         targets: &mut [Target],
@@ -39,7 +39,8 @@ impl Claims {
         for &(_, index) in &self.ranking {
             let Target { stages, rank, .. } = &mut targets[index];
             *rank = Some(self.boxes.len());
-            // Also in a crossing, where the course may lie far from the box.
+            // Use the short-term prediction even while the target crosses a similar object. The long-term
+            // prediction may then be far from the target's box.
             let center = stages.motion.predict(Mode::Following, camera).center;
             let expected = stages.motion.target.moved_to(center);
             self.boxes.push(stages.refiner.outline.around(&expected).bbox());
@@ -47,7 +48,8 @@ impl Claims {
         self.boxes.extend(others);
     }
 
-    /// The `scene` with the boxes of the targets that are surer than this one, and of all other objects.
+    /// The `scene` for one target. `claimed` gets the boxes of the targets that rank above it, and `others` gets
+    /// those of the targets that rank below it and of the caller's other objects.
     pub(super) fn seen_by<'a>(&'a self, target: &Target, scene: Scene<'a>) -> Scene<'a> {
         let (claimed, rest) = self.boxes.split_at(target.rank.unwrap_or(self.ranking.len()));
         Scene { claimed, others: &rest[usize::from(target.rank.is_some())..], ..scene }

@@ -1,4 +1,4 @@
-//! A [`Tracker`]'s other calls, for many targets.
+//! The [`MultiTracker`] versions of the [`Tracker`] methods other than `update` and the matching of detections.
 
 use std::sync::Arc;
 
@@ -14,11 +14,11 @@ use crate::{
 };
 
 impl MultiTracker {
-    /// As [`Tracker::correct_with`], after the frame's update.
+    /// As [`Tracker::correct_with`], for one target. Call it after the frame's update.
     ///
     /// # Errors
     ///
-    /// As for that, or if there is no such target.
+    /// As for the [`Tracker`] method, or if there is no such target.
     pub fn correct(
         &mut self,
         id: TargetId,
@@ -35,7 +35,7 @@ impl MultiTracker {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// As for the [`Tracker`] method.
     pub fn locate(&mut self, frame: &Frame) -> Result<Vec<(TargetId, Estimate)>> {
         self.check_size(frame)?;
         let scene =
@@ -49,11 +49,11 @@ impl MultiTracker {
         located.collect()
     }
 
-    /// As [`Tracker::likeness`], to one target.
+    /// As [`Tracker::likeness`], for one target.
     ///
     /// # Errors
     ///
-    /// As for that, or if there is no such target.
+    /// As for the [`Tracker`] method, or if there is no such target.
     pub fn likeness(&mut self, id: TargetId, frame: &Frame, bbox: BoundingBox) -> Result<f32> {
         self.targets[self.index_of(id)?].stages.likeness(frame, bbox, &mut self.scratches[0])
     }
@@ -62,7 +62,7 @@ impl MultiTracker {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// As for the [`Tracker`] method.
     pub fn report_camera_change(&mut self, change: CameraChange) -> Result<()> {
         let (map, frame_size) =
             change.map(self.targets.first().map_or((1, 1), |target| target.stages.frame_size))?;
@@ -75,7 +75,7 @@ impl MultiTracker {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// As for the [`Tracker`] method.
     pub fn set_next_interval(&mut self, intervals: f32) -> Result<()> {
         let interval = check_interval(intervals)?;
         self.targets.iter_mut().for_each(|target| target.stages.motion.interval = interval);
@@ -86,7 +86,7 @@ impl MultiTracker {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// As for the [`Tracker`] method.
     pub fn set_restoration(&mut self, restoration: impl Restoration + 'static) -> Result<()> {
         for target in &self.targets {
             target

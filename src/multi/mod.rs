@@ -18,12 +18,12 @@ use crate::{BoundingBox, Config, Error, Estimate, Frame, Result, TargetId};
 use claims::Claims;
 
 /// Follows several targets. You [add](Self::add) and remove them at any frame, or give it a
-/// [detector's boxes](Self::match_detections) and let it do so.
+/// [detector's boxes](Self::match_detections), from which it starts and ends tracks itself.
 ///
-/// They share their scratch memory and the camera's motion. Each is a background candidate for the
-/// others, a lost one is not found on a tracked one, and of two that come to one object, the less sure
-/// is [lost](crate::Status::Lost). With the feature `rayon` they are updated in parallel on the current pool,
-/// to the same results.
+/// The targets share scratch memory and one estimate of the camera's motion. Each target is a candidate background
+/// patch for the others. A lost target is not re-detected on top of a tracked one. If two targets move onto the
+/// same object, the less confident one becomes [lost](crate::Status::Lost). With the feature `rayon` the targets
+/// are updated in parallel on the current pool, and the results are the same.
 ///
 /// ```
 /// # use rcacf::{BoundingBox, Config, Frame, MultiTracker, PixelFormat};
@@ -51,7 +51,7 @@ pub struct MultiTracker {
     /// One for each thread.
     pub(crate) scratches: Vec<Scratch>,
     pub(crate) claims: Claims,
-    /// From 0 just after a run of the detector to 1, when the next is due.
+    /// How urgently the detector is needed. It is 0 just after a run of the detector, and 1 when the next is due.
     pub(crate) need: f32,
 }
 
@@ -59,13 +59,13 @@ pub struct MultiTracker {
 pub(crate) struct Target {
     pub id: TargetId,
     pub stages: Stages,
-    /// Its place among the claims, if it has one.
+    /// The target's position in the ranking of [`Claims`], or `None` if its status was not `Tracking`.
     rank: Option<usize>,
     response: KeptResponse,
 }
 
 impl MultiTracker {
-    /// One with no targets yet.
+    /// Makes a tracker with no targets yet.
     ///
     /// # Errors
     ///
@@ -118,7 +118,7 @@ impl MultiTracker {
         let mut stages =
             Stages::start(frame, bbox, &self.config, self.frame_number, &mut self.scratches[0])?;
         stages.association = Association::new(self.config.association, track, self.frame_number);
-        // A lost track is not searched for, since its detector looks everywhere.
+        // A track that a detection started needs no re-detection, since the detector searches the whole frame.
         stages.redetector.take_if(|_| track.is_some());
         if self.targets.is_empty() {
             self.camera_scratch.skip_to(&mut self.camera, frame);
@@ -147,18 +147,18 @@ impl MultiTracker {
     ///
     /// # Errors
     ///
-    /// If the frame's size has changed, and then nothing is updated. If a strategy breaks its contract
-    /// for a target, that one is unchanged, and the others are updated.
+    /// If the frame's size has changed, in which case nothing is updated. Also if a strategy breaks its contract
+    /// for a target, in which case that target is unchanged and the others are updated.
     pub fn update(&mut self, frame: &Frame) -> Result<()> {
         self.update_with(frame, &[], &[])
     }
 
     /// As [`Tracker::update_with`](crate::Tracker::update_with), with `hints` for some of the targets, and
-    /// the boxes of `others` that are no targets.
+    /// with `others`, the boxes of objects that are not targets.
     ///
     /// # Errors
     ///
-    /// As for [`update`](Self::update), if a hint or a box is not finite, or if a hint is for no target.
+    /// As for [`update`](Self::update), or if a hint or a box is not finite, or a hint names an unknown target.
     pub fn update_with(
         &mut self,
         frame: &Frame,
@@ -220,12 +220,13 @@ impl MultiTracker {
         Some(self.targets[self.index_of(id).ok()?].stages.estimate())
     }
 
-    /// The updates so far, by which a [late correction](crate::Correction::for_frame) names its frame.
+    /// The number of updates so far. A [late correction](crate::Correction::for_frame) names its frame by this
+    /// number.
     pub fn frame_number(&self) -> u64 {
         self.frame_number
     }
 
-    /// Of a target that is reported.
+    /// The index in `targets` of the target with this id. A tentative track counts as unknown.
     fn index_of(&self, id: TargetId) -> Result<usize> {
         let index = self.targets.binary_search_by_key(&id, |target| target.id).ok();
         index.filter(|&index| self.targets[index].is_reported()).ok_or(Error::UnknownTarget(id))

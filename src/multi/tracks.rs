@@ -1,4 +1,4 @@
-//! Tracks that a detector starts, confirms and lets go.
+//! Starts, confirms and ends tracks from a detector's boxes.
 
 use super::{MultiTracker, Target};
 use crate::association::Track;
@@ -7,16 +7,16 @@ use crate::tracker::{Run, best_pairs};
 use crate::{Detection, Error, Frame, Result, Status, TargetId};
 
 impl MultiTracker {
-    /// Takes all that a detector found in `frame`, after that frame's [`update`](Self::update). Returns the
-    /// id that each detection now has.
+    /// Takes all of a detector's boxes for `frame`, after that frame's [`update`](Self::update). Returns, for each
+    /// detection, the id of the target that it matched or started, if any.
     ///
-    /// Detections are matched with targets by their place and their look. A match corrects the target's box,
-    /// or brings back one that was lost. A detection that is left over starts a track if its score is at
-    /// least the [birth score](crate::Config::with_birth_score). Under the
-    /// [sure score](crate::Config::with_sure_score), that track is tentative: it has no id and no estimate
-    /// unless the detector's next runs confirm it. A track that has been
-    /// [gone for long](crate::Config::with_max_lost_frames) is removed, but never a target that you
-    /// [added](Self::add).
+    /// Detections are matched with targets by position and appearance. A match corrects the target's box, or
+    /// recovers a lost target. An unmatched detection starts a track if its score is at least the [birth
+    /// score](crate::Config::with_birth_score). If its score is below the [sure
+    /// score](crate::Config::with_sure_score), the track is tentative: it has no id and no estimate until the
+    /// detector's next runs confirm it. A track is removed once it has been [lost for too
+    /// long](crate::Config::with_max_lost_frames). A target that you [added](Self::add) is never removed in this
+    /// way.
     ///
     /// Pass an empty slice if the detector ran and found nothing, and make no call if it did not run.
     ///
@@ -48,8 +48,9 @@ impl MultiTracker {
         self.match_late_detections(frame, detections, self.frame_number)
     }
 
-    /// Like [`match_detections`](Self::match_detections), for the earlier frame after which
-    /// [`frame_number`](Self::frame_number) was `frame_number`. `frame` is always the latest.
+    /// Like [`match_detections`](Self::match_detections), for the detections of an earlier frame. `frame_number` is
+    /// what [`frame_number`](Self::frame_number) returned after that frame's update. `frame` must be the latest
+    /// frame.
     ///
     /// # Errors
     ///
@@ -90,13 +91,15 @@ impl MultiTracker {
         Ok(ids)
     }
 
-    /// Whether a run of the detector on the latest frame is worth its time. It is at the start, once
-    /// targets have been in doubt for a while, and every 20 frames at the latest, since objects may have come.
+    /// Whether to run the detector on the latest frame. This is true before the detector's first run, and when
+    /// targets have been uncertain, lost or tentative for a while. It is also true at least every 20 frames, since
+    /// new objects may have appeared.
     pub fn needs_detections(&self) -> bool {
         self.need >= 1.0
     }
 
-    /// The class of the detection that started a track, if there is such a track and that had one.
+    /// The class of the detection that started a track. `None` if there is no such track, or the detection had no
+    /// class.
     pub fn class_of(&self, id: TargetId) -> Option<u32> {
         self.targets[self.index_of(id).ok()?].stages.association.class()
     }
@@ -132,10 +135,10 @@ impl MultiTracker {
         });
     }
 
-    /// Adds a frame's worth to the need for detections.
+    /// Raises `need` after an update, by a fixed step and by a further step for each target that is in doubt.
     pub(super) fn add_to_need(&mut self) {
         let params = self.config.association;
-        // A target that the detector has not found either is no reason to ask again.
+        // A target that the detector has already missed is not counted, since another run is unlikely to find it.
         let in_doubt = self.targets.iter().filter(|Target { stages, .. }| {
             let is_sure =
                 stages.lifecycle.status() == Status::Tracking && !stages.association.is_tentative();
