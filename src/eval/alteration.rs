@@ -1,4 +1,4 @@
-//! Changes to footage that show whether a score depends on its accidents.
+//! Changes to footage that show whether a score depends on its orientation, resolution or frame rate.
 
 use std::path::Path;
 

@@ -120,8 +120,8 @@ pub(super) fn read_numbers<T: FromStr>(path: &Path) -> Result<Vec<T>> {
     Ok(numbers)
 }
 
-/// The numbers of each row of a MOTChallenge file, with the row's line number. Titles and a header are passed
-/// over, unless the header shows that the columns are others.
+/// The numbers of each row of a MOTChallenge file, with the row's line number. Title lines and a header are
+/// skipped. It is an error if the header shows that the columns are not MOTChallenge's.
 pub(super) fn parse_table(text: &str) -> Parsed<Vec<(usize, Vec<f32>)>> {
     let is_other_header = |row: &Row| match row.fields[..] {
         [first, second, _, _, _, ..] => {
@@ -153,7 +153,7 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// A line that holds something.
+/// A line that is not blank.
 struct Row<'a> {
     line_number: usize,
     separator: char,
@@ -226,7 +226,8 @@ impl Row<'_> {
         self.separator == data.separator && self.fields.len() == 4 && data.fields.len() == 4
     }
 
-    /// Refuses corners or centres, whose numbers would pass for boxes.
+    /// Refuses a header that names other columns, such as corners or centres, whose numbers would be misread as
+    /// boxes.
     fn check_column_names(&self) -> Parsed<()> {
         let mut columns = self.fields.iter().zip(COLUMN_NAMES);
         if columns.all(|(field, names)| names.iter().any(|name| field.eq_ignore_ascii_case(name))) {

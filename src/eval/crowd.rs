@@ -13,7 +13,7 @@ use super::mot::{Row, parse_detections, read_tracks};
 use super::{Contender, read_image};
 use crate::{BoundingBox, Frame, MultiTracker, Status};
 
-/// A data set's folder, its split and a sequence.
+/// How many folder levels are searched: a data set holds splits, and a split holds sequences.
 const MAX_DEPTH: usize = 2;
 /// MOT17's people on vehicles, static people, other distractors and reflections. A box on one of them is
 /// neither right nor wrong.
@@ -29,13 +29,13 @@ pub struct Crowd {
     truth: BTreeMap<usize, Vec<Row>>,
 }
 
-/// What a [`MultiTracker`] made of a [`Crowd`].
+/// The result of running a [`MultiTracker`] on a [`Crowd`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CrowdRun {
-    /// The part in the frame of each box that was not lost.
+    /// The boxes that were not lost, clipped to the frame.
     pub results: CrowdResults,
-    /// In the tracker's calls alone.
+    /// The time spent in the tracker's calls, without decoding.
     pub time: Duration,
 }
 
@@ -123,7 +123,7 @@ impl Crowd {
         Ok(results)
     }
 
-    /// Writes such a file.
+    /// Writes `results` to the file `NAME.txt` in `folder`, in MOTChallenge's format.
     pub fn write_results(&self, folder: &Path, results: &CrowdResults) -> Result<()> {
         let rows = results.iter().flat_map(|(frame, boxes)| {
             boxes.iter().map(move |(id, BoundingBox { x, y, width, height })| {

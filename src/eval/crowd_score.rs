@@ -9,13 +9,14 @@ use crate::assignment::{Edge, best_matching};
 
 /// HOTA is a mean over the IoU thresholds 0.05, 0.1, … 0.95.
 const THRESHOLDS: usize = 19;
-/// The IoU from which MOTA and IDF1 count a box as right.
+/// The least IoU at which MOTA and IDF1 count a box as right.
 pub(super) const MIN_IOU: f64 = 0.5;
 
 /// The boxes of one frame, each with its object's id.
 pub type IdentifiedBoxes = Vec<(u64, BoundingBox)>;
 
-/// What the scores of a sequence are worked out from. Those of several sequences add up.
+/// The counts from which a sequence's scores are computed. Add the counts of several sequences to score them
+/// together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct CrowdCounts {
     true_boxes: f64,
@@ -24,7 +25,8 @@ pub struct CrowdCounts {
     hota: [[f64; 2]; THRESHOLDS],
     /// The matches when each object is given one id for the whole sequence.
     identity_matches: f64,
-    /// The matches from frame to frame, and those among them in which an object has changed its id.
+    /// MOTA's matches, which are made frame by frame. `switches` counts those in which an object has changed its
+    /// id.
     matches: f64,
     switches: f64,
 }
@@ -39,11 +41,11 @@ pub struct CrowdScores {
     pub detection: f64,
     /// Association accuracy: how well each object keeps one id.
     pub association: f64,
-    /// The F1 score of the boxes that have their object's one id.
+    /// The F1 score of the boxes when each object is paired with one id for the whole sequence.
     pub idf1: f64,
-    /// One less the misses, false boxes and changes of id for each true box. It can be negative.
+    /// `1 - (misses + false positives + id switches) / true boxes`. It can be negative.
     pub mota: f64,
-    /// The changes of id.
+    /// The number of id switches.
     pub switches: u64,
 }
 
@@ -54,7 +56,7 @@ impl CrowdCounts {
     /// Compares the `reported` boxes with the `truth`, frame by frame. No id is in a frame twice.
     pub fn of(truth: &[IdentifiedBoxes], reported: &[IdentifiedBoxes]) -> Self {
         let frames = truth.iter().zip(reported);
-        // A frame with no boxes on one side does not break a match, in TrackEval.
+        // As in TrackEval, a frame with no true boxes or no reported boxes does not interrupt a match.
         let frames = frames.filter(|(truth, reported)| !truth.is_empty() && !reported.is_empty());
         let frames = Vec::from_iter(frames.map(|(truth, reported)| overlaps(truth, reported)));
         let lengths = [truth, reported].map(track_lengths);
@@ -157,7 +159,7 @@ fn hota_matches(
     })
 }
 
-/// Each IoU as a share of all that its two boxes have.
+/// Divides each IoU by the sum of all the IoUs that involve either of its two boxes.
 fn shares(frame: &[Edge]) -> impl Iterator<Item = Edge> {
     let by_object = totals(frame.iter().map(|&edge| Edge { column: 0, ..edge }));
     let by_track = totals(frame.iter().map(|&edge| Edge { row: 0, ..edge }));
@@ -185,9 +187,9 @@ fn identity_matches(frames: &[Overlaps]) -> f64 {
     matched(&edges, |edge| edge.weight).iter().map(|edge| edge.weight).sum()
 }
 
-/// The matches, and the changes of id.
+/// The numbers of MOTA's matches and id switches.
 fn frame_matches(frames: &[Overlaps]) -> (f64, f64) {
-    /// A match of the last frame is kept for as long as it holds.
+    /// A bonus that keeps the previous frame's match for as long as its IoU is at least [`MIN_IOU`].
     const CONTINUITY: f64 = 1000.0;
     let (mut matches, mut switches) = (0.0, 0.0);
     let (mut in_last_frame, mut latest) = (HashMap::new(), HashMap::new());

@@ -26,8 +26,8 @@ const ABSENCE_FILES: [&str; 3] = ["absence.label", "full_occlusion.txt", "out_of
 /// | `groundtruth.txt` | VOT, GOT-10k, LaSOT | `absence.label`, `full_occlusion.txt`, `out_of_view.txt` |
 ///
 /// Its frames are in `img`, in `color`, or beside the truth. UAV123 is known by its folders `anno`
-/// and `data_seq`, and MOTChallenge by `gt/gt.txt`, which gives a target for each id. It is an error if there is no target,
-/// if two have one name, or if a sequence's frames and rows do not pair up.
+/// and `data_seq`, and MOTChallenge by `gt/gt.txt`, which gives a target for each id. It is an error if there is no
+/// target, if two targets have the same name, or if a sequence's frames and rows do not pair up.
 pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
     let targets = find_wanted(folder.as_ref(), &|_| true)?;
     if targets.is_empty() {
@@ -38,7 +38,7 @@ pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
 }
 
 /// Like [`find_targets`], for the targets that [have these names](Target::is_named). No other
-/// sequence is read, so none can cause an error. A name that no target has is one.
+/// sequence is read, so none can cause an error. It is an error if no target has one of the names.
 pub fn find_named_targets(
     folder: impl AsRef<Path>,
     names: &[impl AsRef<str>],
@@ -130,7 +130,7 @@ impl Sequence<'_> {
     }
 
     fn target(&self, name: String, truth_file: &Path, layout: Layout) -> Result<Option<Target>> {
-        // Of the three sets that share a name for the truth, only VOT has no file of absences.
+        // VOT, GOT-10k and LaSOT all use `groundtruth.txt`, but only VOT has no file of absences.
         let is_vot = matches!(layout, Layout::Vot) && self.absence_files().next().is_none();
         let box_format = if is_vot { BoxFormat::FromZero } else { BoxFormat::FromOne };
         let truth = box_format.read(truth_file)?;
@@ -218,7 +218,8 @@ fn cut_to_otb_range(target: &mut Target) {
     }
 }
 
-/// Leaves alone a copy that is already cut, since it may have been numbered anew.
+/// Keeps only the images numbered `first` to `last`. A copy with no more images than rows is left alone, since it
+/// is already cut and may have been renumbered.
 fn keep_frames(target: &mut Target, first: usize, last: usize) {
     if target.frames.len() > target.truth.len() {
         target

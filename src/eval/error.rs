@@ -33,7 +33,7 @@ pub enum EvalError {
     MixedImages {
         /// The folder.
         folder: PathBuf,
-        /// Two files that show it.
+        /// The names of two files that do not belong to the same series.
         names: [String; 2],
     },
 

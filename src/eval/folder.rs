@@ -22,8 +22,8 @@ pub fn list_images(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     }
 }
 
-/// As [`list_images`], but of the images whose file names `is_frame` accepts, be they one series
-/// or not. It may accept none.
+/// As [`list_images`], but lists only the images whose file names `is_frame` accepts. They need not form one
+/// series, and the list may be empty.
 pub fn list_chosen_images(
     folder: impl AsRef<Path>,
     is_frame: impl Fn(&str) -> bool,

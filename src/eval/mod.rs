@@ -1,8 +1,8 @@
 //! Scores trackers on annotated footage, as the Object Tracking Benchmark (OTB) does.
 //!
 //! [`find_targets`] reads a data set, [`run`] follows its targets with any number of labelled
-//! configs, and an [`Outcome`] holds each one's boxes and scores. [`find_crowds`] does the same for
-//! tracking many objects with a detector.
+//! configs, and an [`Outcome`] holds each config's boxes and scores. [`find_crowds`] reads the sequences for
+//! multi-object tracking with a detector.
 //!
 //! ```no_run
 //! use rcacf::Config;

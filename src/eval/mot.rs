@@ -13,7 +13,7 @@ use crate::limits::{MAX_BOX_SIDE, MAX_DETECTIONS};
 use crate::{BoundingBox, Detection};
 
 const TRUTH: &str = "gt/gt.txt";
-/// In all of a sequence's targets together, each from its first frame to its last.
+/// The most frames that a sequence's targets may span in total, each counted from its first frame to its last.
 const MOST_FRAMES: usize = 20_000_000;
 /// Up to here, a 32-bit float holds every whole number.
 const LARGEST_WHOLE: f32 = (1 << 24) as f32;
@@ -29,7 +29,7 @@ pub(super) struct Row {
     id: i64,
     /// With pixels counted from 0.
     pub bbox: BoundingBox,
-    /// A detection's score. In the truth, a 0 marks what is not to be scored.
+    /// A detection's score. In the truth this column is a flag, and 0 marks a row that is not scored.
     pub score: Option<f32>,
     pub class: Option<f32>,
 }
@@ -119,7 +119,7 @@ pub(super) fn is_sequence(folder: &Path) -> bool {
     folder.join(TRUTH).is_file()
 }
 
-/// One for each id, from its first frame to its last.
+/// A target for each id, from its first frame to its last.
 pub(super) fn targets(folder: &Path, sequence: &str, is_wanted: Wanted) -> Result<Vec<Target>> {
     let (truth_file, frames) = (folder.join(TRUTH), list_images(folder.join("img1"))?);
     let mut tracks = BTreeMap::<u64, BTreeMap<usize, BoundingBox>>::new();

@@ -27,7 +27,7 @@ pub struct Summary {
     /// Under [`Protocol::Jitter`], how the group's figures vary from one start box to the next:
     /// their sample standard deviation.
     pub spread: Option<Figures>,
-    /// Updates over the time spent in them. Result files have no speed.
+    /// The number of updates divided by the time spent in them. It is `None` for result files.
     pub frames_per_second: Option<f64>,
 }
 
@@ -50,7 +50,7 @@ impl Outcome<'_> {
         [0, 1].map(|half| self.summarize(self.targets.iter().skip(half).step_by(2).collect()))
     }
 
-    /// What the tracker said of its boxes, beside how good they were, over all runs.
+    /// Counts the reported statuses over all runs, grouped by how good the box was.
     pub fn status_report(&self) -> StatusReport {
         let mut report = StatusReport::default();
         for TargetOutcome { target, runs, .. } in &self.targets {
@@ -110,11 +110,11 @@ impl Outcome<'_> {
     }
 }
 
-/// How well the confidence foretells an IoU above 0.5.
+/// How well the confidence predicts an IoU above 0.5.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Calibration {
-    /// For each tenth of the confidence that has frames: their mean confidence, and the share of good boxes.
+    /// For each of ten confidence bins that is not empty: the mean confidence, and the share of good boxes.
     pub points: Vec<(f64, f64)>,
     /// The expected calibration error, which is the mean gap between those two over all frames.
     pub error: f64,

@@ -58,7 +58,7 @@ impl Protocol {
         })
     }
 
-    /// A run that has not begun, for each of the [`starts`](Self::starts).
+    /// Each of the [`starts`](Self::starts), with an empty run for it.
     pub(super) fn runs(self, truth: &[Option<BoundingBox>]) -> Result<Vec<(Start, Run)>> {
         let starts = self.starts(truth)?;
         let scales: &[f32] = if self == Self::Spatial { &SPATIAL_SCALES } else { &[] };

@@ -11,7 +11,7 @@ use super::{Outcome, Protocol, Run, Start, Target, TargetOutcome};
 /// Writes each run as rows of `x,y,width,height` that count pixels as the target's truth does.
 ///
 /// A single pass is `Name.txt`. Further runs are `Name_jitter02.txt`, `Name_sre01.txt` or
-/// `Name_tre01.txt`, and so on. Beside each is one such as `Name_confidence.value`, with the
+/// `Name_tre01.txt`, and so on. Beside each is a file such as `Name_confidence.value`, with the
 /// confidence after each update. The folder is made if need be, and such files in it are replaced.
 pub fn write_results(folder: impl AsRef<Path>, outcome: &Outcome) -> Result<()> {
     let folder = folder.as_ref();
@@ -34,7 +34,7 @@ pub fn write_results(folder: impl AsRef<Path>, outcome: &Outcome) -> Result<()> 
 /// Scores any tracker's files, named as by [`write_results`] or as [`Target::is_named`] allows.
 ///
 /// Every run needs its file, with a row for each frame. Where a row has no size or holds NaN, the
-/// last box stands. The files of confidences may be missing.
+/// previous box is used. The files of confidences are optional.
 pub fn read_results<'a>(
     folder: impl AsRef<Path>,
     label: impl Into<String>,

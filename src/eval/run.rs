@@ -24,7 +24,7 @@ pub struct Run {
 
 impl Run {
     /// The true box and the run's box on each frame that shows the target. As in OTB's toolkit,
-    /// the first frame counts, and with the true box.
+    /// the first frame is scored as if the tracker had given the true box.
     pub fn scored_pairs(&self, target: &Target) -> Vec<(BoundingBox, BoundingBox)> {
         (self.frames(target).enumerate())
             .filter_map(|(index, (truth, bbox))| {

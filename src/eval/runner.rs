@@ -29,7 +29,7 @@ impl Contender {
 ///
 /// Targets run in parallel on the current rayon pool. Each frame is decoded once for all of its
 /// target's runs, and `on_frame` is called when they are done with it. Only
-/// [`Tracker::update`] is timed. A run that starts on a blank box stays there, lost.
+/// [`Tracker::update`] is timed. A run that starts on a blank box reports that box on every frame, as lost.
 pub fn run<'a>(
     targets: &'a [Target],
     contenders: &[Contender],
@@ -73,7 +73,7 @@ fn run_target<'a>(
     Ok(passes.into_iter().map(|passes| TargetOutcome::new(target, runs(passes))).collect())
 }
 
-/// A run in the making. It has no tracker until its first frame comes.
+/// A run in progress. It has no tracker before its first frame, or if it started on a blank box.
 #[derive(Clone)]
 struct Pass {
     start: Start,

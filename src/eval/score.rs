@@ -29,7 +29,7 @@ pub struct Figures {
 }
 
 impl Curves {
-    /// Scores pairs of a true box and a tracker's box. No pairs score 0.
+    /// Scores pairs of a true box and a tracker's box. With no pairs, every score is 0.
     pub fn of(pairs: impl IntoIterator<Item = (BoundingBox, BoundingBox)>) -> Self {
         let errors: Vec<_> = (pairs.into_iter())
             .map(|(truth, bbox)| (truth.iou(&bbox), (truth.center() - bbox.center()).norm()))
@@ -46,7 +46,7 @@ impl Curves {
         }
     }
 
-    /// The unweighted mean of several curves. No curves score 0.
+    /// The unweighted mean of several curves. With no curves, every score is 0.
     pub fn mean<'a>(curves: impl IntoIterator<Item = &'a Self>) -> Self {
         let curves: Vec<_> = curves.into_iter().collect();
         let count = curves.len().max(1) as f64;

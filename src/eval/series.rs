@@ -37,8 +37,8 @@ impl Series {
         let stem =
             |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let stems = Vec::from_iter(paths.iter().map(stem));
-        // Decimals end in 0 only if all have one length, and then they sort as a count does too.
-        // So 1.10 comes after 1.9.
+        // Digits after a point are a fraction, unless some name has two or more that end in 0. Then they are either
+        // a counter, where 1.10 comes after 1.9, or padded to one length, where both readings sort alike.
         let has_fractions = !(stems.iter().flat_map(|stem| NUMBER.captures_iter(stem)))
             .any(|number| decimals(&number).is_some_and(|d| d.len() > 1 && d.ends_with('0')));
         let mut files = Vec::from_iter(stems.iter().map(|s| parts(s, has_fractions)).zip(paths));
@@ -48,8 +48,8 @@ impl Series {
 
     /// The names of two files that cannot be two frames of one clip.
     ///
-    /// In a series, one number rises from each name to the next, and the words stay the same. Names
-    /// whose words all differ, as when they hold a hash, have no two kinds among them either.
+    /// In a series, one number rises from each name to the next, and the text around the numbers stays the same.
+    /// The names are also accepted if no two have the same text, as when they hold a hash.
     pub fn misfits(&self) -> Option<[String; 2]> {
         fn words(parts: &[Part]) -> Vec<&str> {
             parts.iter().map(|part| part.text.as_str()).collect()
@@ -58,7 +58,7 @@ impl Series {
         if kinds.len() == self.0.len() {
             return None;
         }
-        // Only a number that changes at every step counts frames, and it is the first to change.
+        // The frame counter is the leftmost number that changes, and it must change from every name to the next.
         let first_change = |pair: &[(Vec<Part>, PathBuf)]| {
             pair[0].0.iter().zip(&pair[1].0).position(|(a, b)| a != b)
         };

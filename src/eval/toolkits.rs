@@ -6,18 +6,18 @@ use super::TargetOutcome;
 use crate::BoundingBox;
 
 const NORMALIZED_DISTANCE: f32 = 0.2;
-/// The confidences that VOT tries as thresholds, beside one that every frame passes.
+/// How many of the confidences VOT tries as thresholds. It also tries a threshold that every frame passes.
 const THRESHOLDS: usize = 98;
 
-/// What other benchmarks quote.
+/// The headline scores of benchmarks other than OTB.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ToolkitScores {
     /// LaSOT's normalised precision: the share of frames whose centre is within 0.2 of the true
-    /// one, in true widths and heights. Targets weigh the same.
+    /// one, after dividing by the true box's width and height. All targets have equal weight.
     pub normalized_precision: f64,
-    /// GOT-10k's AO: the mean IoU, within the frame, after each run's first frame. Frames weigh the
-    /// same.
+    /// GOT-10k's AO: the mean IoU of the boxes clipped to the frame, leaving out each run's first frame. All frames
+    /// have equal weight.
     pub average_overlap: f64,
     /// VOT's long-term F-score, at the confidence threshold where it is greatest. It rewards a low
     /// confidence on the frames where the box is wrong or the target is absent.
@@ -56,8 +56,8 @@ fn normalized_precision(outcome: &TargetOutcome) -> f64 {
     }))
 }
 
-/// GOT-10k's toolkit moves a box's corner, as its files count it, into the frame, and then cuts the
-/// box at the far edges.
+/// The IoUs as GOT-10k's toolkit computes them. It moves a box's top-left corner into the frame, in the coordinates
+/// of the truth file, and then cuts the box at the frame's right and bottom edges.
 fn bounded_overlaps(outcome: &TargetOutcome, frame: Vector2<f32>) -> impl Iterator<Item = f64> {
     let origin = Vector2::repeat(outcome.target.box_format.origin());
     let bounded = move |bbox: BoundingBox| {
@@ -72,11 +72,12 @@ fn bounded_overlaps(outcome: &TargetOutcome, frame: Vector2<f32>) -> impl Iterat
 struct LongTermRun {
     /// The confidence and the overlap on each frame. Both are 0 on the first.
     frames: Vec<(f32, f64)>,
-    /// The frames that show the target.
+    /// The number of frames that show the target.
     visible: usize,
 }
 
-/// VOT's toolkit counts the whole pixels that are in the frame.
+/// The runs with their overlaps as VOT's toolkit computes them, from boxes rounded to whole pixels and clipped to
+/// the frame.
 fn long_term_runs(outcome: &TargetOutcome, frame: Vector2<f32>) -> Vec<LongTermRun> {
     let rasterized = |bbox: BoundingBox| {
         let start = bbox.top_left().map(f32::round_ties_even);
@@ -113,7 +114,7 @@ fn f_score(by_target: &[Vec<LongTermRun>]) -> f64 {
     thresholds.into_iter().chain([f32::NEG_INFINITY]).map(at_threshold).fold(0.0, f64::max)
 }
 
-/// Evenly spread ranks among the confidences.
+/// The thresholds to try: the confidences at evenly spread ranks.
 fn thresholds(mut confidences: Vec<f32>) -> Vec<f32> {
     confidences.sort_unstable_by(|a, b| b.total_cmp(a));
     if confidences.len() <= THRESHOLDS {

@@ -9,7 +9,7 @@ use super::error::Result;
 use super::folder::{list_folder, list_images, lowercase_name};
 use super::target::Wanted;
 
-/// Each set's folder, and how many of the original frames make one of its own.
+/// Each set's folder, and its step through the original frames: a set with 3 has every third frame.
 const SETS: [(&str, usize); 2] = [("UAV123", 1), ("UAV123_10fps", 3)];
 
 /// The long videos are cut into `Name_1`, `Name_2` and so on. These are the frames on which the

@@ -1,4 +1,4 @@
-//! What the targets are called.
+//! The targets' names and class labels.
 
 use std::collections::HashMap;
 
@@ -16,18 +16,20 @@ pub struct Cast {
     pub(super) labels: Option<Vec<String>>,
     /// Whether the names are only numbers that count from 1.
     pub(super) is_numbered: bool,
-    /// If a detector adds targets, the classes that those may have.
+    /// The classes that a detector's targets may have, or `None` if no detector adds targets.
     detected_classes: Option<Vec<String>>,
 }
 
-/// The different labels, in order. With no labels, each target is a class of its own.
+/// The distinct labels, in order of first appearance. With no labels and no detector, each target is a class of its
+/// own.
 pub struct Classes {
     pub names: Vec<String>,
     indices: HashMap<String, usize>,
 }
 
 impl Cast {
-    /// Of targets that are being labelled. If some have labels, the others' names serve as theirs.
+    /// The cast of targets that are being labelled. If only some have labels, each of the others uses its name as
+    /// its label.
     pub fn of(targets: &[Target]) -> Self {
         let label = |target: &Target| target.label.as_ref().unwrap_or(&target.name).clone();
         let has_labels = targets.iter().any(|target| target.label.is_some());
@@ -39,13 +41,13 @@ impl Cast {
         }
     }
 
-    /// Of targets that have only numbers, from 1.
+    /// A cast of `count` targets whose names are the numbers from 1.
     pub fn numbered(count: usize) -> Self {
         let names = (1..=count).map(|number| number.to_string()).collect();
         Self { names, labels: None, is_numbered: true, detected_classes: None }
     }
 
-    /// With no targets yet, for a detector with these labels. It `has_unlabelled` if a target may have none.
+    /// An empty cast for a detector with these labels. `has_unlabelled` says whether a detection may have no label.
     pub fn detected(labels: &[String], has_unlabelled: bool) -> Self {
         let classes = labels.iter().cloned().chain(has_unlabelled.then(|| UNLABELLED.to_owned()));
         Self {
@@ -106,12 +108,12 @@ fn is_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(FORMULA_STARTS)
 }
 
-/// For a CSV file: with an apostrophe before a text that would be taken for a formula.
+/// Escapes a CSV field: puts an apostrophe before text that a spreadsheet would run as a formula.
 pub fn escaped(text: &str) -> String {
     if is_like_formula(text) { format!("'{text}") } else { text.to_owned() }
 }
 
-/// Without that apostrophe.
+/// Removes the apostrophe that [`escaped`] adds.
 pub fn unescaped(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| is_like_formula(rest)).unwrap_or(text)
 }

@@ -11,20 +11,20 @@ use crate::{BoundingBox, Detection};
 
 /// The first of these that the file has is the score.
 const SCORE_COLUMNS: [&str; 3] = ["score", "confidence", "conf"];
-/// The same for the label.
+/// The first of these that the file has is the label.
 const LABEL_COLUMNS: [&str; 2] = ["label", "class"];
 
 /// What a CSV file with the columns `frame,x,y,width,height,score,label` holds.
 #[derive(Clone, Debug, Default)]
 pub struct DetectionFile {
-    /// By the frame's number, from 1. The detector did not run on a frame that is missing.
+    /// The detections by frame number, from 1. If a frame is missing, the detector did not run on it.
     pub by_frame: BTreeMap<usize, Vec<Detection>>,
     /// A detection's class is an index into these.
     pub labels: Vec<String>,
 }
 
 impl DetectionFile {
-    /// `None` if the text has no such header.
+    /// Parses the file's text. Returns `None` if it has no header with the columns `frame,x,y,width,height`.
     ///
     /// # Errors
     ///
@@ -77,7 +77,7 @@ impl DetectionFile {
     }
 }
 
-/// The index of a label in any letter case, which is added to the `labels` if it is new.
+/// The index of `label` in `labels`, ignoring letter case. A new label is appended, and an empty one gives `None`.
 fn class_of(label: &str, labels: &mut Vec<String>) -> Result<Option<u32>> {
     const MOST_LABELS: usize = 2000;
     if label.is_empty() {

@@ -1,11 +1,11 @@
-//! What is known of a target in a frame, on its way to the rows and the rendering.
+//! The input of the exporters and the renderer: a frame's description, and each target's box in that frame.
 
 use nalgebra::Vector2;
 
 use crate::label::{Origin, Row, Track, rounded};
 use crate::{BoundingBox, Estimate, Status};
 
-/// A target in a frame.
+/// One target's box and status in one frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
     /// An index into the [`Cast`](super::Cast).
@@ -22,16 +22,16 @@ pub struct Mark {
     pub(super) is_hidden: bool,
 }
 
-/// A frame of the clip.
+/// The number, time and size of one frame of the clip.
 #[derive(Clone, Debug)]
 pub struct Stamp {
-    /// From 1.
+    /// The frame's number, from 1.
     pub number: usize,
-    /// When a player shows it.
+    /// The time at which a player shows the frame.
     pub seconds: f64,
-    /// Its width and height as a player shows it, which are the marks' pixels.
+    /// Its width and height as a player shows it. The boxes of [`Mark`]s are in these pixels.
     pub size: (u32, u32),
-    /// How CVAT has it.
+    /// The frame as CVAT decodes it.
     pub stored: Stored,
     /// Its file's name, if it has a file to itself.
     pub file_name: Option<String>,
@@ -42,12 +42,12 @@ pub struct Stamp {
 pub struct Stored {
     /// Its width and height.
     pub size: (u32, u32),
-    /// Whether x and y run against those of the shown frame.
+    /// Whether the x axis and the y axis are reversed, relative to the shown frame.
     pub flips: [bool; 2],
 }
 
 impl Stored {
-    /// With x and y as in the shown frame.
+    /// A frame of this size whose axes run as in the shown frame.
     pub fn unmirrored(size: (u32, u32)) -> Self {
         Self { size, flips: [false; 2] }
     }
@@ -68,7 +68,7 @@ impl Stamp {
 }
 
 impl Mark {
-    /// Of a tracker's estimate.
+    /// Makes a mark from a tracker's estimate.
     pub fn new(target: usize, estimate: Estimate) -> Self {
         let Estimate { bbox, confidence, status, velocity, .. } = estimate;
         let bbox = [bbox.x, bbox.y, bbox.width, bbox.height].map(rounded);
@@ -83,7 +83,7 @@ impl Mark {
         }
     }
 
-    /// One for each of the `tracks` that has a row in this frame.
+    /// A mark for each of the `tracks` that has a row in this frame.
     pub fn all_in(tracks: &[Track], frame: usize) -> Vec<Self> {
         let mark = |(target, track): (usize, &Track)| {
             let Row { bbox, confidence, status, angle, velocity, origin, .. } =
@@ -100,7 +100,7 @@ impl Mark {
         BoundingBox::new(x, y, width, height)
     }
 
-    /// The left, top, right and bottom of what is in the frame, unless the target is lost or outside.
+    /// The left, top, right and bottom of the box, clipped to the frame. `None` if the target is lost or outside.
     pub(super) fn visible_edges(
         &self,
         (frame_width, frame_height): (u32, u32),

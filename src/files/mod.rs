@@ -1,6 +1,6 @@
-//! The files that users bring and take away: keyframes, detections, and tracks in the formats of other tools.
+//! Reads and writes users' files: keyframes, detections, and tracks in the formats of other tools.
 //!
-//! Everything here is text in and text out, so that the command and the browser page read and write the same.
+//! Everything here works on strings and opens no file, so that the command and the browser page can share it.
 
 mod cast;
 mod detections;

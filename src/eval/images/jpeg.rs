@@ -1,5 +1,5 @@
-//! `image` fills what is missing from a JPEG with grey and reports nothing, so its decoder is called
-//! directly.
+//! Decodes JPEGs with `zune_jpeg` directly, because the `image` crate fills the missing part of a JPEG with grey
+//! and reports nothing.
 
 use std::fs::File;
 use std::io::{Cursor, Read};
@@ -26,8 +26,8 @@ pub(super) fn decode(path: &Path) -> Decoded<(DynamicImage, Option<Damage>)> {
     if last(END_OF_IMAGE) > last(START_OF_SCAN) {
         Ok((decode_bytes(&bytes, false)?, Some(Damage::Pixels(fault.to_string()))))
     } else {
-        // The decoder makes up what is missing before a marker. If no pixel is missing, then what
-        // stands between the last byte and the marker cannot change the picture.
+        // The end marker is missing. If one is appended, the decoder makes up any missing pixels. So decode twice,
+        // with and without filler bytes before the marker: if the pictures are equal, no pixel is missing.
         let ended =
             |filler: &[u8]| decode_bytes(&[&bytes, filler, END_OF_IMAGE].concat(), true).ok();
         let image = ended(&[]).filter(|image| ended(&[0x5a; 2]).as_ref() == Some(image));
@@ -35,7 +35,8 @@ pub(super) fn decode(path: &Path) -> Decoded<(DynamicImage, Option<Damage>)> {
     }
 }
 
-/// Always lenient on headers, where cameras take liberties.
+/// `is_strict` applies only to the pixels. Headers are always read leniently, since cameras often break the
+/// standard there.
 fn decode_bytes(bytes: &[u8], is_strict: bool) -> Decoded<DynamicImage> {
     let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder =

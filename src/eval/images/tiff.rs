@@ -60,8 +60,8 @@ where
     }
 }
 
-/// Brings samples of any range to 16 bits. Those far from the bulk, such as a mark for "no data",
-/// are clipped so that they do not flatten the rest.
+/// Scales samples of any range to 16 bits. Outliers, such as a value that stands for "no data", are clipped so that
+/// the other samples keep their contrast.
 fn narrowed(samples: Vec<f64>) -> Vec<u16> {
     const HEADROOM: f64 = 8.0;
     let mut finite: Vec<_> = samples.iter().copied().filter(|sample| sample.is_finite()).collect();

@@ -23,7 +23,7 @@ pub(super) struct Pages {
     /// The offset of each page's directory.
     directories: Vec<u64>,
     first: Ifd,
-    /// Why the chain ends before its end.
+    /// Why the chain of directories could not be followed to its end, if it could not.
     fault: Option<String>,
 }
 
@@ -53,7 +53,7 @@ impl Pages {
         self.packed_planes().map_or(listed, |(count, _)| count)
     }
 
-    /// A page's directory, and a reader for which its offsets hold.
+    /// A page's directory, and a reader in which that directory's offsets point to the page's pixels.
     pub fn get(&self, page: usize) -> Decoded<(TiffFile, Ifd)> {
         if let Some(&offset) = self.directories.get(page) {
             let reader = View::open(&self.file, 0)?;
@@ -68,8 +68,8 @@ impl Pages {
         }
     }
 
-    /// The number of planes and the bytes of each, if ImageJ states more than have a directory. It
-    /// puts them one after another, and gives a large file only the first directory.
+    /// The number of planes and the bytes of each, if ImageJ's description states more planes than there are
+    /// directories. ImageJ stores the planes back to back, and in a large file only the first has a directory.
     fn packed_planes(&self) -> Option<(usize, u64)> {
         let mut lines = self.description()?.strip_prefix("ImageJ=")?.lines();
         let count: usize = lines.find_map(|line| line.strip_prefix("images="))?.parse().ok()?;
@@ -113,7 +113,7 @@ fn follow_chain(file: &FileSource, reader: &TiffFile, pages: &mut Vec<u64>) -> D
     Ok(())
 }
 
-/// 0 if it is missing.
+/// The value of a tag, or 0 if it is missing.
 pub(super) fn tag(ifd: &Ifd, code: u16) -> u32 {
     ifd.tag(code).and_then(|tag| tag.value.as_u32()).unwrap_or(0)
 }

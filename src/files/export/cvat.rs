@@ -11,7 +11,7 @@ use crate::files::mark::{Mark, Stamp, Stored};
 #[derive(Default)]
 pub struct Cvat {
     tracks: Vec<Vec<Shape>>,
-    /// The targets whose last shape is not outside.
+    /// The targets that have a box in the latest frame, so that their last shape is not marked `outside`.
     open: Vec<usize>,
     last: Option<Stamp>,
 }
@@ -41,7 +41,7 @@ impl Cvat {
                 self.open.push(mark.target);
             }
         }
-        // CVAT carries a box on until one says that the object is outside.
+        // CVAT keeps showing a track's last box until a shape marks the object as outside.
         for target in were_open {
             if let Some(&last) = self.tracks[target].last().filter(|last| last.frame < frame) {
                 self.tracks[target].push(Shape { frame, is_outside: true, ..last });
@@ -50,7 +50,8 @@ impl Cvat {
         self.last = Some(stamp.clone());
     }
 
-    /// Ends the tracks if the clip goes on without them. CVAT refuses a frame past the clip's end.
+    /// Marks all open tracks as outside in the next frame, if the clip has one. CVAT refuses a frame past the
+    /// clip's end.
     pub fn end_tracks(&mut self, goes_on_after: impl FnOnce(usize) -> bool) {
         if let Some(last) = self.last.clone().filter(|last| goes_on_after(last.number)) {
             self.add(&Stamp { number: last.number + 1, ..last }, &[]);

@@ -37,7 +37,7 @@ pub enum Format {
 pub struct Piece {
     /// The file's path within a folder, or `None` if the export is one file.
     pub path: Option<String>,
-    /// If it is empty, the file is still to be made.
+    /// The text to append. The file must be created even if this is empty.
     pub text: String,
 }
 
@@ -63,7 +63,8 @@ impl Piece {
 }
 
 impl Exporter {
-    /// With the pieces that come before any frame. `is_folder` matters only to [`Format::MotGt`], which can be either.
+    /// Makes an exporter, and returns it with the pieces to write before the first frame. `is_folder` matters only
+    /// to [`Format::MotGt`], which can be a single file or a folder.
     pub fn new(format: Format, is_folder: bool, cast: &Cast) -> (Self, Vec<Piece>) {
         let writer = match format {
             Format::Csv => Writer::Csv { has_header: false },
@@ -96,7 +97,8 @@ impl Exporter {
         self.0.add(stamp, marks, cast).map_err(FileError)
     }
 
-    /// What is left to write. If it matters, it asks whether the clip `goes_on_after` a frame.
+    /// Returns the pieces that are left to write. Only [`Format::Cvat`] calls `goes_on_after`, which says whether
+    /// the clip has a frame after the one with the given number.
     pub fn finish(self, cast: &Cast, goes_on_after: impl FnOnce(usize) -> bool) -> Vec<Piece> {
         let Writer::Cvat(mut cvat) = self.0 else { return Vec::new() };
         cvat.end_tracks(goes_on_after);

@@ -8,10 +8,10 @@ use crate::label::rounded;
 const TRUTH_FILE: &str = "gt/gt.txt";
 
 pub struct Mot {
-    /// None counts the targets from 1.
+    /// Each target's id. If this is `None`, the targets are numbered from 1.
     ids: Option<Vec<u32>>,
     is_truth: bool,
-    /// None puts all targets in the first class, and all rows in one file.
+    /// If this is `None`, all targets have class 1, and the export is a single file.
     classes: Option<Classes>,
 }
 
@@ -20,7 +20,8 @@ impl Mot {
         Self { ids: own_ids(cast), is_truth: false, classes: None }
     }
 
-    /// With no list of labels, a class is one of MOTChallenge's own. Only its first is scored.
+    /// Ground truth as a single file. With no list of labels, readers assume MOTChallenge's classes and score only
+    /// class 1, so every target gets that class.
     pub fn truth(cast: &Cast) -> Self {
         Self { is_truth: true, ..Self::results(cast) }
     }
@@ -43,7 +44,8 @@ impl Mot {
             let class =
                 self.classes.as_ref().map_or(0, |classes| classes.index_of(cast, mark.target));
             let ending = match self.is_truth {
-                // The row is to be scored, and all of the object is visible or none.
+                // The columns are the flag (1 means that the row is scored), the class, and the visibility (0 or
+                // 1).
                 true => format!("1,{},{}", class + 1, u8::from(!mark.is_hidden)),
                 false => format!("{},-1,-1,-1", rounded(mark.confidence)),
             };
@@ -62,7 +64,7 @@ impl Mot {
     }
 }
 
-/// The names themselves if they are all plain numbers from 1 up that the user chose.
+/// The targets' names as ids, if the user chose the names and all are whole numbers from 1 up.
 fn own_ids(cast: &Cast) -> Option<Vec<u32>> {
     let own = cast
         .names

@@ -61,7 +61,7 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// With an apostrophe before a text that would be taken for a formula.
+    /// Puts an apostrophe before a name or label that a spreadsheet would run as a formula.
     pub fn escaped(mut self) -> Self {
         for name in [&mut self.target, &mut self.label] {
             if let Some(Name::Text(text)) = name {

@@ -15,7 +15,7 @@ const LISTS: [&str; 2] = ["train.txt", "images.meta"];
 
 pub struct Yolo {
     classes: Classes,
-    /// The images' own names so far, without their extensions.
+    /// The file names of the images so far, without their extensions. Two equal stems would share a label file.
     stems: HashSet<String>,
 }
 
@@ -44,7 +44,7 @@ impl Yolo {
         };
         let image =
             stamp.file_name.clone().unwrap_or_else(|| format!("frame_{:06}.png", stamp.number - 1));
-        // A detector cannot learn from what it cannot see.
+        // Hidden targets are left out, since a detector should not be trained on objects that are not visible.
         let labels =
             String::from_iter(marks.iter().filter(|mark| !mark.is_hidden).filter_map(line));
         ensure!(!image.contains(['\n', '\r']), "YOLO's lists cannot hold the name {image:?}");

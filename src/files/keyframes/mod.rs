@@ -16,19 +16,19 @@ use crate::label::{Keyframe, Target};
 use crate::limits::{MAX_TARGETS, MIN_BOX_SIDE};
 use names::{Spellings, target_column};
 
-/// The status of a row from which its target is hidden.
+/// The `status` of a row that marks its target as hidden from that frame on.
 pub const HIDDEN: &str = "hidden";
 
 /// What a CSV file with the columns `frame,target,x,y,width,height` holds. Frames count from 1.
 #[derive(Clone, Debug)]
 pub struct KeyframeFile {
-    /// In the order in which the file first names them.
+    /// The targets, in the order in which the file first names them.
     pub targets: Vec<Target>,
-    /// What the user should know of how the file was read.
+    /// Messages for the user about the guesses that were made in reading the file.
     pub notes: Vec<String>,
 }
 
-/// What a row says.
+/// A parsed row of the file.
 struct Entry<'a> {
     line: usize,
     frame: usize,
@@ -36,7 +36,7 @@ struct Entry<'a> {
     /// May be empty.
     label: &'a str,
     keyframe: Keyframe,
-    /// Whether the box is only a tracker's guess.
+    /// Whether the row has a box and the status `lost`. Such a box is only a tracker's guess, and is no keyframe.
     is_lost: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Which rows of a keyframe file are of one target, and which labels are one.
+//! Decides which rows of a keyframe file belong to the same target, and which labels are the same label.
 
 use std::collections::{HashMap, HashSet};
 
@@ -37,7 +37,8 @@ const OWN_HEADINGS: [&str; 12] = [
     "velocity_y",
 ];
 
-/// The column that names the targets, if any does. A guess that matters is added to the `notes`.
+/// The column that names the targets, if any. If it has to be guessed, and the guess affects the number of targets,
+/// a message is added to `notes`.
 pub fn target_column(table: &Table, notes: &mut Vec<String>) -> Option<&'static str> {
     if table.has("target") {
         return Some("target");
@@ -64,15 +65,16 @@ pub fn target_column(table: &Table, notes: &mut Vec<String>) -> Option<&'static 
 #[derive(Default)]
 pub struct Spellings {
     first: HashMap<UniCase<String>, String>,
-    /// The names whose spellings are different things.
+    /// The names whose different spellings stand for different targets, and so are not merged.
     distinct: HashSet<UniCase<String>>,
-    /// The first two spellings that were made one, unless they are the very same letters.
+    /// The first two spellings that were merged, for a message. Spellings that are equal in Unicode's NFC do not
+    /// count.
     pub joined: Option<[String; 2]>,
 }
 
 impl Spellings {
-    /// From each row's frame, name and label. It keeps apart two spellings that have rows for the
-    /// same frame, or different labels, which one target cannot have.
+    /// Takes each row's frame, name and label. Two spellings are kept apart if both have a row for the same frame,
+    /// or if their labels differ, since they cannot then be the same target.
     pub fn of_targets<'a>(rows: impl Iterator<Item = (usize, &'a str, &'a str)>) -> Self {
         let (mut names, mut labels, mut distinct) =
             (HashMap::new(), HashMap::new(), HashSet::new());

@@ -25,7 +25,7 @@ pub fn parse_name(text: &str) -> Result<&str> {
     Ok(unescaped(text))
 }
 
-/// None if all the fields are empty.
+/// Parses x, y, width and height. Returns `None` if all four fields are empty.
 pub fn parse_box(fields: [&str; 4], min_side: f32, mark: DecimalMark) -> Result<Option<[f64; 4]>> {
     if fields.iter().all(|text| text.is_empty()) {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! A CSV file as people save it: under titles, with any usual separator, and with stray quotes.
+//! A lenient CSV reader. It accepts title lines above the header, any usual separator, and stray quotes.
 
 mod fields;
 mod numbers;
@@ -13,19 +13,19 @@ pub use fields::{BOX_COLUMNS, parse_box, parse_frame, parse_name};
 pub use numbers::DecimalMark;
 
 const NEEDED: [&str; 5] = ["frame", "x", "y", "width", "height"];
-/// Titles come before the header, and are few.
+/// The header is looked for in this many lines at the top of the file.
 const MOST_TITLES: usize = 100;
 
 pub struct Table {
     /// Where each column is, by its name in lower case.
     columns: HashMap<String, usize>,
     separator: u8,
-    /// Those that are not blank.
+    /// The rows under the header that are not blank.
     pub rows: Vec<Row>,
 }
 
 pub struct Row {
-    /// From 1.
+    /// The row's line number in the file, from 1.
     pub line: usize,
     fields: StringRecord,
     /// Whether its last field starts with a quote and runs to the end of the line.
@@ -33,7 +33,7 @@ pub struct Row {
 }
 
 impl Table {
-    /// None if no line near the top is a header with the columns of a frame and a box.
+    /// Parses `text`. Returns `None` if no line near the top is a header with the columns `frame,x,y,width,height`.
     pub fn find(text: &str) -> Result<Option<Self>> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
         let Some((skipped, mut table)) = find_header(&text)? else { return Ok(None) };
@@ -51,13 +51,13 @@ impl Table {
         Ok(Some(table))
     }
 
-    /// Of the frames, the boxes and these further `columns`.
+    /// The decimal mark that the file uses, judged from the frame and box columns and these further `columns`.
     pub fn decimal_mark(&self, columns: &[&str]) -> DecimalMark {
         let of_row = |row| NEEDED.iter().chain(columns).map(move |column| self.field(row, column));
         DecimalMark::of(self.rows.iter().flat_map(of_row))
     }
 
-    /// In the file's order.
+    /// The columns' names, in the file's order.
     pub fn column_names(&self) -> Vec<&str> {
         let mut names = Vec::from_iter(self.columns.keys().map(String::as_str));
         names.sort_by_key(|name| self.columns[*name]);
@@ -73,7 +73,8 @@ impl Table {
         self.columns.get(column).and_then(|&index| row.fields.get(index)).unwrap_or_default().trim()
     }
 
-    /// Fails if the row's fields may not be under their names, among the columns that are `used`.
+    /// Fails if the row's fields may not line up with the header: the row has too many fields, or an unclosed quote
+    /// swallows one of the `used` columns.
     pub fn check_alignment(&self, row: &Row, used: &[&str]) -> Result<()> {
         let width = self.columns.values().max().map_or(0, |last| last + 1);
         ensure!(
@@ -86,8 +87,8 @@ impl Table {
         Ok(())
     }
 
-    /// A field in quotes may span lines. But if the quote is never closed, or only after other
-    /// rows, it is a stray one, and each line is a row.
+    /// Adds a CSV record to the rows. A quoted field may span lines. But if the quote is never closed, or encloses
+    /// lines that look like data, it is a stray quote, and each line becomes a row of its own.
     fn add(&mut self, line: usize, record: &str, fields: &StringRecord) {
         let lines = || (line..).zip(record.split_inclusive('\n'));
         let is_stray = spans_lines(fields)
@@ -106,7 +107,7 @@ impl Table {
             && NEEDED.iter().all(|&column| self.columns[column] < row.fields.len())
     }
 
-    /// One line by itself.
+    /// Parses a single line as a row.
     fn row(&self, line: usize, text: &str) -> Row {
         let fields = self.reader(text).into_records().flatten().next().unwrap_or_default();
         Row { line, has_open_quote: spans_lines(&fields), fields }
@@ -119,7 +120,7 @@ impl Table {
     }
 }
 
-/// Rows as text, under a header if it `is_first`.
+/// Writes rows as CSV text. If `is_first`, a header comes before them.
 pub fn write(mut rows: impl Iterator<Item = impl Serialize>, is_first: bool) -> Result<String> {
     let mut writer = WriterBuilder::new().has_headers(is_first).from_writer(Vec::new());
     rows.try_for_each(|row| writer.serialize(row))?;
@@ -130,7 +131,7 @@ fn spans_lines(fields: &StringRecord) -> bool {
     fields.as_slice().contains('\n')
 }
 
-/// The number of lines up to and with the header, and a table with no rows yet.
+/// Returns the header's line number, from 1, and a table with no rows yet.
 fn find_header(text: &str) -> Result<Option<(usize, Table)>> {
     for (number, line) in (1..=MOST_TITLES).zip(text.split('\n')) {
         for separator in *b",;\t|" {

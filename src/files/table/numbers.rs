@@ -9,7 +9,8 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
-    /// A comma, if one of a file's `numbers` has one that cannot mark thousands.
+    /// `Comma` if any of a file's `numbers` has a comma that cannot be a thousands separator, and otherwise
+    /// `Point`.
     pub fn of<'a>(mut numbers: impl Iterator<Item = &'a str>) -> Self {
         let has_decimal_comma = |text: &str| {
             text.replacen(',', "", 1).parse::<i64>().is_ok()
@@ -19,7 +20,8 @@ impl DecimalMark {
         if numbers.any(has_decimal_comma) { Self::Comma } else { Self::Point }
     }
 
-    /// None if `text` is no number, and an error if it could be either of two.
+    /// Returns `None` if `text` is not a number. It is an error if its comma is ambiguous, or if it has a point in
+    /// a file with decimal commas.
     pub fn parse(self, text: &str) -> Result<Option<f64>> {
         match self {
             Self::Point if may_mark_thousands(text) => bail!(
@@ -36,7 +38,8 @@ impl DecimalMark {
     }
 }
 
-/// As in `1,234`. No box reaches 100,000 pixels, so `123,456` has decimals.
+/// Whether the comma could be a thousands separator, as in `1,234`. No box reaches 100,000 pixels, so the comma in
+/// `123,456` is a decimal comma.
 fn may_mark_thousands(text: &str) -> bool {
     text.split_once(',').is_some_and(|(whole, rest)| {
         rest.len() == 3 && whole.parse::<i32>().is_ok_and(|whole| (1..100).contains(&whole.abs()))
