@@ -13,13 +13,13 @@ mod simd;
 use std::hint::black_box;
 use std::time::Instant;
 
-use inference::{Activations, CROP, LAYERS, Memory};
+use inference::{Activations, Extent, LAYERS, Memory};
 use simd::bytes::{Words, add_dots};
 use simd::testing::{bytes, on_each_level};
 use simd::*;
 
-/// Those of the layers and of the attention, without the padding of the last layer.
-const MULTIPLY_ADDS: f64 = 45_213_696.0;
+/// Those of the layers and of the attention, for each cell of the output, without the last layer's padding.
+const MULTIPLY_ADDS_PER_CELL: usize = 313_984;
 
 fn best_time(mut job: impl FnMut()) -> f64 {
     let time = |_| {
@@ -56,26 +56,35 @@ fn peak_rate<const WORDS: usize>() -> f64 {
     (ROUNDS * words.len() * WORDS * 2 * LANES * 8) as f64 / time
 }
 
-fn main() {
-    let (pixels, mut activations, mut memory) =
-        (bytes(0, 3 * CROP * CROP), Activations::new(), Memory::blank());
-    LAYERS.describe(&pixels, &mut activations);
-    memory.learn(activations.embeddings(), [0.0; 2].into(), [1.0; 2].into());
-    let figures = on_each_level(|| {
-        let call = best_time(|| {
-            LAYERS.describe(&pixels, &mut activations);
-            black_box(LAYERS.predict([&memory; 2], &mut activations));
-        });
-        (call, peak_rate::<1>().max(peak_rate::<2>()).max(peak_rate::<8>()))
+/// The seconds that one call takes, and its multiply-adds a second.
+fn time_call(extent: Extent) -> (f64, f64) {
+    let (pixels, mut activations) =
+        (bytes(0, 3 * extent.pixels().pow(2)), Activations::new(extent));
+    // The time does not depend on what the templates hold.
+    let memory = Memory::blank();
+    let seconds = best_time(|| {
+        LAYERS.describe(&pixels, &mut activations);
+        black_box(LAYERS.predict([&memory; 2], &mut activations));
     });
-    for (level, (call, peak)) in figures {
-        let (name, rate) = (format!("{level:?}"), MULTIPLY_ADDS / call);
+    (seconds, (MULTIPLY_ADDS_PER_CELL * extent.cells().pow(2)) as f64 / seconds)
+}
+
+fn main() {
+    let figures = on_each_level(|| {
+        let calls = [Extent::Narrow, Extent::Wide].map(|extent| (extent, time_call(extent)));
+        (calls, peak_rate::<1>().max(peak_rate::<2>()).max(peak_rate::<8>()))
+    });
+    for (level, (calls, peak)) in figures {
+        let name = format!("{level:?}");
         let name = name.split('(').next().unwrap_or_default();
-        let [rate, peak] = [rate, peak].map(|rate| rate / 1e9);
-        println!(
-            "{name}: {:.0} µs a call, {rate:.0} of {peak:.0} billion a second, {:.0} %",
-            call * 1e6,
-            100.0 * rate / peak
-        );
+        for (extent, (seconds, rate)) in calls {
+            println!(
+                "{name}, {extent:?}: {:.0} µs a call, {:.0} of {:.0} billion a second, {:.0} %",
+                seconds * 1e6,
+                rate / 1e9,
+                peak / 1e9,
+                100.0 * rate / peak
+            );
+        }
     }
 }

@@ -30,7 +30,7 @@ parameters! {
 pub(crate) struct Distractors {
     pub params: Params,
     pub tracks: [Option<Track>; 4],
-    /// The log-odds that other things have lately scored while the target was in its box, or 0.
+    /// The highest log-odds that a distractor has had lately, or 0. It says how easily the target is mistaken.
     pub ambiguity: f32,
 }
 

@@ -52,10 +52,14 @@ pub enum Status {
 }
 
 impl Status {
+    /// The least confidence of a box that is `Tracking`, and of one that is `Uncertain`.
+    pub(crate) const MIN_TRACKING: f32 = 0.5;
+    pub(crate) const MIN_UNCERTAIN: f32 = 0.25;
+
     pub(crate) fn of(confidence: f32) -> Self {
         match confidence {
-            0.5.. => Self::Tracking,
-            0.25.. => Self::Uncertain,
+            Self::MIN_TRACKING.. => Self::Tracking,
+            Self::MIN_UNCERTAIN.. => Self::Uncertain,
             _ => Self::Lost,
         }
     }

@@ -7,7 +7,7 @@ parameters! {
     struct Params {
         /// The most frames from one answer to the next, for a clear target that changes its shape and for a
         /// rigid one.
-        periods: (f32, f32) = (1.0, 4.0),
+        periods: (f32, f32) = (1.0, 6.0),
         /// The same for a box that is in doubt, and for one that is lost.
         doubtful_period: u32 = 1,
         lost_period: u32 = 4,
@@ -17,7 +17,7 @@ parameters! {
         max_second_peak: f32 = 0.6,
         /// The network is asked at once if the filter and the alignment have moved this far, in log-odds,
         /// towards the opposite verdict.
-        max_dissent: f32 = 0.7,
+        max_dissent: f32 = 0.6,
     }
 }
 

@@ -30,10 +30,10 @@ use crate::color::ColorCue;
 use crate::dcf::Dcf;
 use crate::distractors::Distractors;
 use crate::fft::Fft;
-use crate::lifecycle::{Action, Lifecycle};
+use crate::lifecycle::Lifecycle;
 use crate::motion::{Camera, History, Motion};
 use crate::network::{Crop, Network};
-use crate::redetect::{Lead, Redetector, Sweep};
+use crate::redetect::{Redetector, Sweep};
 use crate::refine::Refiner;
 use crate::schedule::Schedule;
 use crate::shortcut::Shortcut;
@@ -133,7 +133,7 @@ impl Tracker {
 impl Stages {
     pub fn update(&mut self, scene: Scene, scratch: &mut Scratch) -> Result<Estimate> {
         let Scratch { fft, buffers, crop, sweep, .. } = scratch;
-        let (outcome, way) = self.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
+        let (outcome, way) = self.observe(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
         let is_followed = matches!(way, Way::Followed(_) | Way::Shortcut);
         match way {
             Way::Followed(observation) => self.learn(observation, &outcome, fft),
@@ -141,7 +141,7 @@ impl Stages {
             Way::Coasted => self.interrupt(),
             Way::Jumped => self.restart(scene.frame, &outcome.motion.target, false, scratch)?,
         }
-        self.move_on(outcome, scene, is_followed);
+        self.end_frame(outcome, scene, is_followed);
         if self.awaits_initial_template && self.lifecycle.is_clear() {
             self.take_initial_template(scene.frame, &self.outlined(), false, scratch)?;
         }
@@ -151,12 +151,12 @@ impl Stages {
     /// What `update` would return.
     pub fn locate(&self, scene: Scene, scratch: &mut Scratch) -> Result<Estimate> {
         let Scratch { fft, buffers, crop, sweep, .. } = scratch;
-        let (outcome, _) = self.look(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
+        let (outcome, _) = self.observe(scene, fft, buffers, crop.as_mut(), sweep.as_mut())?;
         Ok(self.report(&outcome))
     }
 
     /// Proposes, verifies and decides. It changes nothing.
-    fn look<'s>(
+    fn observe<'s>(
         &self,
         scene: Scene,
         fft: &mut Fft,
@@ -164,31 +164,20 @@ impl Stages {
         mut crop: Option<&'s mut Crop>,
         sweep: Option<&mut Sweep>,
     ) -> Result<(Outcome, Way<'s>)> {
-        let frame = scene.frame;
-        let unmoved = Outcome { schedule: self.schedule.waited(), ..self.outcome() };
-        let mut distractors = self.distractors.predicted(scene.camera, frame.bounds());
         if let Some(motion) = self.align_alone(scene, &mut buffers.patch)? {
-            return Ok((Outcome { motion, distractors, ..unmoved }, Way::Shortcut));
+            return Ok((Outcome { motion, ..self.carried_over(scene) }, Way::Shortcut));
         }
-
-        // The search comes first, since the filter's look stays in the scratch memory to be learned from.
-        let searched = self.search(scene, sweep);
-        let verify =
-            |lead: Lead| self.verify_near(frame, lead.place, fft, buffers, crop.as_deref_mut());
-        let found = searched.map(verify).transpose()?;
+        // The search comes first, since the filter's sample must stay in `buffers` to be learned from.
+        let lead = self.search(scene, sweep);
+        let found = lead
+            .map(|lead| {
+                self.verify_near(scene.frame, lead.place, fft, buffers, crop.as_deref_mut())
+            })
+            .transpose()?;
         let proposal = self.follow(scene, fft, buffers)?;
         let verified = self.verify_own(scene, &proposal, found, crop);
-
-        let candidates = self.weigh(scene, &verified, proposal.expected, found, &distractors);
-        let lifecycle =
-            if scene.hint.is_some() { self.lifecycle.take_hint() } else { self.lifecycle };
-        let (lifecycle, action) = lifecycle.decide(candidates);
-        let is_held = action == Action::Follow
-            && self.lifecycle.searched_for().max(lifecycle.searched_for()) == 0;
-        self.watch_distractors(scene, is_held, &verified, found, &mut distractors);
-        let schedule = verified.schedule;
-        let outcome = Outcome { lifecycle, schedule, distractors, searched, ..unmoved };
-        Ok(self.act(action, scene, outcome, proposal, verified))
+        let (outcome, action) = self.decide(scene, &proposal, &verified);
+        Ok(self.act(action, scene, Outcome { lead, ..outcome }, proposal, verified))
     }
 
     /// The target's box. It is the reported one, unless that is very thin.

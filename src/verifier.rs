@@ -27,31 +27,29 @@ parameters! {
         with_network: Weights = Weights::default(),
         without_network: Weights =
             Weights { bias: -2.4, peak: 5.0, misfit_rise: 0.5, similarity: 3.0, initial_similarity: 8.0 },
-        /// Any two patches may correlate this well.
+        /// Unrelated patches often correlate this well, so only the excess counts.
         min_initial_similarity: f32 = 0.3,
-        /// The IoU that the network usually expects of its box, and the log-odds for each unit above that.
-        quality: (f32, f32) = (0.8, 18.0),
+        /// The IoU that the network usually expects of its box. A box that it expects more of scores higher.
+        usual_quality: f32 = 0.8,
+        quality_weight: f32 = 18.0,
         /// The share of its usual peak that the filter is assumed to have where it has not looked.
         unexamined_peak: f32 = 0.6,
-        /// Misfit that is as good as none.
+        /// This is added to both misfits before they are compared, so that noise on a perfect fit does not count.
         min_misfit: f32 = 0.08,
         /// The network's log-odds under which a place is not worth the filter's and the alignment's time.
         min_promising_log_odds: f32 = -3.0,
-        /// The least that the network's log-odds count for, since it is too sure of itself below that.
-        min_network_log_odds: f32 = -7.0,
-        /// A challenger that scores more than the first under the target's usual log-odds loses the second times
-        /// the excess. So a target that was always clear is not exchanged for a vague likeness.
-        shortfall: (f32, f32) = (3.5, 1.0),
-        /// So does a lost box, unless the filter has this share of its usual peak there.
-        min_held_peak: f32 = 0.7,
-        /// How fast the usual log-odds follow, and the most that they are.
-        usual_log_odds: (f32, f32) = (0.1, 8.0),
-        /// A box loses up to these log-odds as the share of it in the frame falls from the first to 0.
-        visibility: (f32, f32) = (0.5, 16.0),
-        /// The log-odds that a place loses: for each unit of the logarithm of its distance, in how far the
-        /// target may have strayed; and for each unit of the logarithm of a change of size.
+        /// A challenger may score this much under the target's usual log-odds. It loses any further shortfall
+        /// again, so that a target that was always clear is not exchanged for a vague likeness.
+        shortfall_margin: f32 = 3.5,
+        /// The learning rate of the usual log-odds, and their upper limit.
+        usual_log_odds_rate: f32 = 0.1,
+        max_usual_log_odds: f32 = 8.0,
+        /// A box loses log-odds if less than this share of it is in the frame, and this many if none is.
+        min_visibility: f32 = 0.5,
+        outside_penalty: f32 = 16.0,
+        /// The log-odds that a place loses for each unit of the logarithm of its distance. The distance is
+        /// measured in how far the target may have strayed.
         distance_penalty: f32 = 1.9,
-        resize_penalty: f32 = 0.7,
         /// How far a lost target may stray in each frame, in its sides.
         straying: f32 = 0.2,
         /// The distances, in sides, at which the ambiguity counts for nothing and in full.
@@ -80,7 +78,7 @@ pub(crate) struct Verifier {
     /// The running mean of the filter's peak, and the frames that it rests on.
     pub usual_peak: f32,
     pub samples: u32,
-    /// The running mean of the log-odds that the target has had by its look.
+    /// The running mean of the log-odds that the target has had by its appearance.
     pub usual_log_odds: f32,
 }
 
@@ -96,22 +94,21 @@ impl Verifier {
 
     /// A peak as a share of the usual one.
     pub fn relative(&self, peak: f32) -> f32 {
-        // A flat initial template has no peak to divide by.
+        // A flat first box has no peak to divide by.
         peak / self.usual_peak.max(1e-6)
     }
 
     /// The network's log-odds that the target is at a place, and that its box there is a good one.
     pub fn with_quality(&self, log_odds: f32, quality: f32) -> f32 {
-        let (usual, weight) = self.params.quality;
-        log_odds + weight * (quality - usual)
+        log_odds + self.params.quality_weight * (quality - self.params.usual_quality)
     }
 
-    /// By the look of a place, with the network's log-odds if there is a network.
+    /// By the appearance of a place, with the network's log-odds if there is a network.
     pub fn log_odds(&self, readings: &Readings, network: Option<f32>) -> f32 {
         let Params { with_network, without_network, min_initial_similarity, min_misfit, .. } =
             &self.params;
         let weights = if network.is_some() { with_network } else { without_network };
-        network.map_or(0.0, |log_odds| log_odds.max(self.params.min_network_log_odds))
+        network.unwrap_or(0.0)
             + weights.bias
             + weights.peak * (self.relative(readings.peak).clamp(0.0, 1.0) - 1.0)
             - weights.misfit_rise
@@ -137,36 +134,31 @@ impl Verifier {
         self.log_odds(readings, Some(0.0))
     }
 
-    /// Against a place that has these `log_odds` by its look.
+    /// The penalty for a challenger that has these `log_odds` by its appearance.
     pub fn shortfall_penalty(&self, log_odds: f32) -> f32 {
-        let (margin, weight) = self.params.shortfall;
-        weight * (self.usual_log_odds - margin - log_odds).max(0.0)
+        (self.usual_log_odds - self.params.shortfall_margin - log_odds).max(0.0)
     }
 
-    /// Against a box of which this share is in the frame.
+    /// The penalty for a box of which this share is in the frame.
     pub fn visibility_penalty(&self, share: f32) -> f32 {
-        let (least, most) = self.params.visibility;
-        most * (1.0 - share / least).max(0.0)
+        self.params.outside_penalty * (1.0 - share / self.params.min_visibility).max(0.0)
     }
 
-    /// Against a place `distance` sides from where the target should be, and `scale` times its size, after
-    /// this many `frames` of searching. Other things have scored the log-odds `ambiguity`, so a place that
-    /// is not near has to beat that too.
-    pub fn motion_penalty(&self, distance: f32, scale: f32, frames: u32, ambiguity: f32) -> f32 {
-        let Params { distance_penalty, resize_penalty, straying, ambiguous_distances, .. } =
-            self.params;
-        distance_penalty * (distance / (1.0 + straying * frames as f32)).ln_1p()
-            + resize_penalty * scale.ln().abs()
-            + ambiguity * ramp(distance, ambiguous_distances)
+    /// The penalty for a place `distance` sides from where the target should be, after this many `frames` of
+    /// searching. Distractors have scored the log-odds `ambiguity`, so a far place has to beat that too.
+    pub fn motion_penalty(&self, distance: f32, frames: u32, ambiguity: f32) -> f32 {
+        let reach = 1.0 + self.params.straying * frames as f32;
+        self.params.distance_penalty * (distance / reach).ln_1p()
+            + ambiguity * ramp(distance, self.params.ambiguous_distances)
     }
 
-    /// Learns what the target scores, at `pace` times the usual rate, and returns the rate that it took.
-    pub fn learn(&mut self, readings: &Readings, log_odds: f32, pace: f32) -> f32 {
-        let (rate, most) = self.params.usual_log_odds;
+    /// Learns what the target scores, at `gain` times the usual rate, and returns the rate that it took.
+    pub fn learn(&mut self, readings: &Readings, log_odds: f32, gain: f32) -> f32 {
+        let Params { usual_log_odds_rate: rate, max_usual_log_odds: most, .. } = self.params;
         self.usual_log_odds +=
-            (rate * pace).min(1.0) * (log_odds.clamp(0.0, most) - self.usual_log_odds);
+            (rate * gain).min(1.0) * (log_odds.clamp(0.0, most) - self.usual_log_odds);
         self.samples = self.samples.saturating_add(1);
-        let rate = (pace * self.params.usual_rate.max(1.0 / self.samples as f32)).min(1.0);
+        let rate = (gain * self.params.usual_rate.max(1.0 / self.samples as f32)).min(1.0);
         self.usual_peak += rate * (readings.peak.clamp(0.0, Self::MOST_PEAK) - self.usual_peak);
         rate
     }

@@ -4,6 +4,7 @@ use super::Config;
 use crate::background::NearestPatch;
 use crate::dcf::{self, BackgroundSource, RegionShape, Strategies};
 use crate::features::{Color, Hog, Intensity, Stack};
+use crate::network::Extent;
 use crate::restoration::Wiener;
 use crate::{Error, Result, motion, refine};
 
@@ -49,22 +50,22 @@ impl Config {
             .ok_or_else(|| Error::UnknownPreset(name.to_owned()))
     }
 
-    /// Most of the accuracy of [`default`](Self::default) in less time. The filter sees a quarter of the
-    /// pixels and skips easy frames. The network is asked less often, and a search starts later and tires
-    /// sooner.
+    /// Most of the accuracy of [`default`](Self::default), in about a third of the time. The filter sees a
+    /// quarter of the pixels and skips easy frames. The network sees less and is asked less often. A search
+    /// starts later, and verifies fewer places.
     pub fn fast() -> Self {
         let mut config = Self { preset: "fast", ..Self::default() };
         (config.dcf.patch_side, config.dcf.padding) = (64, 3.5);
+        config.dcf.learning_rate = 0.022;
         config.refine.gradients = Hog::light();
+        config.network.extent = Extent::Narrow;
         config.schedule.periods = (3.0, 12.0);
-        config.schedule.doubtful_period = 3;
-        config.lifecycle.min_tracked_belief = -1.0;
-        config.schedule.lost_period = 8;
+        config.schedule.doubtful_period = 2;
+        config.lifecycle.min_tracked_belief = -2.0;
+        config.schedule.lost_period = 6;
         config.redetect.patience = 5;
-        config.redetect.weak_period = 7;
-        config.redetect.sweeps = 2;
-        config.motion.jitter.0 = 0.015;
-        config.redetect.survey_period = 16;
+        config.motion.jitter = 0.015;
+        config.redetect.mining_period = 16;
         config.shortcut.period = 6;
         config.with_features(Stack::new(Hog::light(), Color::with_cell_size(2)))
     }
@@ -89,16 +90,12 @@ impl Config {
             is_grey: true,
             focus: (0.8, 1.3),
             initial_weight: 0.0,
-            sure: 0.7,
+            full_step_confidence: 0.7,
             template_rate: 0.012,
             ..config.refine
         };
-        config.motion = motion::Params {
-            prior_height: 0.0,
-            jitter: (0.0, 1.0),
-            doubtful_gain: 1.0,
-            ..config.motion
-        };
+        config.motion =
+            motion::Params { prior_height: 0.0, jitter: 0.0, doubtful_gain: 1.0, ..config.motion };
         config
             .with_features(Intensity::default())
             .with_filter_period(1)

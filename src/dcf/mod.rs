@@ -274,13 +274,13 @@ impl Dcf {
         (self.suppressed, self.is_solved) = (background.selection, true);
     }
 
-    /// Blends in a sample whose target turned out to be at `center`, at `pace` times the usual rate, and
+    /// Blends in a sample whose target turned out to be at `center`, at `gain` times the usual rate, and
     /// faster as the target has more `deformability`. The box has slid by `slide` sides over it.
     pub fn learn(
         &mut self,
         sample: TrainingSample,
         center: Point2<f32>,
-        (pace, deformability): (f32, f32),
+        (gain, deformability): (f32, f32),
         slide: Vector2<f32>,
         fft: &mut Fft,
     ) {
@@ -294,7 +294,7 @@ impl Dcf {
             );
         }
         let rate =
-            (self.params.learning_rate * pace * (1.0 + self.params.reshaping * deformability))
+            (self.params.learning_rate * gain * (1.0 + self.params.reshaping * deformability))
                 .min(1.0);
         self.blend_in(sample.region, sample.region.offset_of(center), rate, fft);
     }

@@ -27,7 +27,7 @@ parameters! {
         /// for every frame tracks no better.
         solve_after: f32 = 0.09,
         /// How many times that rate is added for a target that changes its shape freely.
-        reshaping: f32 = 6.0,
+        reshaping: f32 = 8.0,
         /// The share of the box's slide over the target that the model goes along with at once.
         slide_share: f32 = 0.33,
         /// a, the weight of the first frame's patch.

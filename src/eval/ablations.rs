@@ -2,6 +2,7 @@
 
 use super::Contender;
 use crate::Config;
+use crate::network::Extent;
 
 /// The `default` preset, once without each mechanism that a [`Config`] has no setting for. The configs are
 /// for studies: neither serde nor a snapshot keeps what was switched off.
@@ -16,11 +17,11 @@ pub fn ablations() -> Vec<Contender> {
         without("no online template", |config| config.network.min_template_log_odds = NEVER),
         without("no box from the network", |config| config.refine.outline.changed = (-1.0, -2.0)),
         without("no distractor tracks", |config| config.distractors.lifetime = 0),
-        without("no survey for look-alikes", |config| {
-            config.redetect.min_survey_correlation = NEVER
-        }),
-        without("no pull to the initial aspect", |config| config.refine.aspect_pull = 0.0),
+        without("no distractor mining", |config| config.redetect.min_mining_correlation = NEVER),
+        without("no ambiguity", |config| config.distractors.persistence = 0.0),
+        without("no shortfall penalty", |config| config.verifier.shortfall_margin = NEVER),
+        without("narrow crops", |config| config.network.extent = Extent::Narrow),
         without("no crossing state", |config| config.distractors.look_alike_margin = -NEVER),
-        without("no search while uncertain", |config| config.lifecycle.min_tracked_belief = -NEVER),
+        without("no search while in doubt", |config| config.lifecycle.min_tracked_belief = -NEVER),
     ]
 }

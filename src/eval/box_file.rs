@@ -258,7 +258,8 @@ impl Row<'_> {
 
 /// The start of a user's text, with control characters escaped.
 fn quote(text: &str) -> String {
-    format!("{:?}", text.chars().take(40).collect::<String>())
+    const MAX_CHARACTERS: usize = 40;
+    format!("{:?}", text.chars().take(MAX_CHARACTERS).collect::<String>())
 }
 
 #[cfg(test)]

@@ -69,13 +69,10 @@ fn collect_crowds(folder: &Path, depth_left: usize) -> Result<Vec<Crowd>> {
 impl Crowd {
     fn read(folder: &Path) -> Result<Self> {
         let mut truth = BTreeMap::<_, Vec<_>>::new();
-        for row in read_tracks(&folder.join("gt/gt.txt"))?.into_iter().filter(Row::has_box) {
+        for row in read_tracks(&folder.join(super::mot::TRUTH))?.into_iter().filter(Row::has_box) {
             truth.entry(row.frame).or_default().push(row);
         }
-        let resolved = folder.canonicalize().map_err(EvalError::io(folder))?;
-        let name =
-            folder.file_name().or(resolved.file_name()).unwrap_or_default().to_string_lossy();
-        Ok(Self { name: name.into_owned(), folder: folder.to_owned(), truth })
+        Ok(Self { name: super::folder::name_of(folder)?, folder: folder.to_owned(), truth })
     }
 
     /// The name of its folder.

@@ -31,7 +31,8 @@ const ABSENCE_FILES: [&str; 3] = ["absence.label", "full_occlusion.txt", "out_of
 pub fn find_targets(folder: impl AsRef<Path>) -> Result<Vec<Target>> {
     let targets = find_wanted(folder.as_ref(), &|_| true)?;
     if targets.is_empty() {
-        let problem = "no folder here holds groundtruth_rect.txt, groundtruth.txt or NAME_gt.txt";
+        let problem = "no folder here holds groundtruth_rect.txt, groundtruth.txt or NAME_gt.txt, \
+            or has the layout of UAV123 or MOTChallenge";
         return Err(EvalError::content(folder.as_ref(), problem));
     }
     Ok(targets)
@@ -162,10 +163,7 @@ impl Sequence<'_> {
     }
 
     fn name(&self) -> Result<String> {
-        // `.` and `..` have no name of their own.
-        let resolved = self.folder.canonicalize().map_err(EvalError::io(self.folder))?;
-        let name = self.folder.file_name().or(resolved.file_name()).unwrap_or_default();
-        Ok(name.to_string_lossy().into_owned())
+        super::folder::name_of(self.folder)
     }
 
     fn frame_folder(&self) -> Option<&Path> {

@@ -73,3 +73,10 @@ pub(super) fn frame_number(path: &Path) -> Option<usize> {
     let digits = stem.rsplit(|c: char| !c.is_ascii_digit()).find(|run| !run.is_empty())?;
     Some(digits.parse().unwrap_or(usize::MAX))
 }
+
+/// A folder's own name. `.` and `..` take that of the folder that they stand for.
+pub(super) fn name_of(folder: &Path) -> Result<String> {
+    let resolved = folder.canonicalize().map_err(EvalError::io(folder))?;
+    let name = folder.file_name().or(resolved.file_name()).unwrap_or_default();
+    Ok(name.to_string_lossy().into_owned())
+}

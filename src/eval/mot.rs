@@ -12,7 +12,7 @@ use super::target::Wanted;
 use crate::limits::{MAX_BOX_SIDE, MAX_DETECTIONS};
 use crate::{BoundingBox, Detection};
 
-const TRUTH: &str = "gt/gt.txt";
+pub(super) const TRUTH: &str = "gt/gt.txt";
 /// The most frames that a sequence's targets may span in total, each counted from its first frame to its last.
 const MOST_FRAMES: usize = 20_000_000;
 /// Up to here, a 32-bit float holds every whole number.

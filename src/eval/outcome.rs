@@ -5,6 +5,9 @@ use std::time::Duration;
 use super::{Curves, Figures, Protocol, Target, TargetOutcome, ToolkitScores};
 use crate::Status;
 
+/// A box with more IoU than this is on its target.
+const GOOD_IOU: f32 = 0.5;
+
 /// A tracker's runs on all targets.
 #[derive(Clone, Debug)]
 pub struct Outcome<'a> {
@@ -59,7 +62,7 @@ impl Outcome<'_> {
                     match truth.map(|truth| truth.iou(&bbox)) {
                         None => report.absent.add(status),
                         Some(0.0) => report.off_target.add(status),
-                        Some(overlap) if overlap > 0.5 => report.on_target.add(status),
+                        Some(overlap) if overlap > GOOD_IOU => report.on_target.add(status),
                         Some(_) => report.drifting.add(status),
                     }
                 }
@@ -79,7 +82,7 @@ impl Outcome<'_> {
                 let (count, claimed, good) =
                     &mut bins[((confidence * BINS as f32) as usize).min(BINS - 1)];
                 (*count, *claimed) = (*count + 1.0, *claimed + f64::from(confidence));
-                *good += f64::from(truth.is_some_and(|truth| truth.iou(&bbox) > 0.5));
+                *good += f64::from(truth.is_some_and(|truth| truth.iou(&bbox) > GOOD_IOU));
             }
         }
         let frames: f64 = bins.iter().map(|(count, ..)| count).sum();

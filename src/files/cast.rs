@@ -58,6 +58,10 @@ impl Cast {
     }
 
     /// Adds a target of one of the detector's classes, or of none, and returns its index.
+    ///
+    /// # Panics
+    ///
+    /// If `class` is not an index into the labels that [`detected`](Self::detected) was given.
     pub fn add(&mut self, class: Option<u32>) -> usize {
         let label = class
             .zip(self.detected_classes.as_ref())

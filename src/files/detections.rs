@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::FileError;
 use super::table::{BOX_COLUMNS, DecimalMark, Row, Table, parse_box, parse_frame, parse_name};
+use crate::Detection;
 use crate::limits::MAX_DETECTIONS;
-use crate::{BoundingBox, Detection};
 
 /// The first of these that the file has is the score.
 const SCORE_COLUMNS: [&str; 3] = ["score", "confidence", "conf"];
@@ -69,8 +69,7 @@ impl DetectionFile {
         let score = mark.parse(text)?.map(|score| score as f32).filter(|score| score.is_finite());
         let score =
             score.with_context(|| format!("the score is {text:?}, but must be a number"))?;
-        let [x, y, width, height] = bbox.map(|number| number as f32);
-        let mut detection = Detection::new(BoundingBox::new(x, y, width, height), score);
+        let mut detection = Detection::new(crate::label::bounding_box(bbox), score);
         detection.class = class_of(parse_name(field(label))?, &mut self.labels)?;
         frame.push(detection);
         Ok(())

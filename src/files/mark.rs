@@ -96,8 +96,7 @@ impl Mark {
 
     /// Where the target is.
     pub fn bounding_box(&self) -> BoundingBox {
-        let [x, y, width, height] = self.bbox.map(|value| value as f32);
-        BoundingBox::new(x, y, width, height)
+        crate::label::bounding_box(self.bbox)
     }
 
     /// The left, top, right and bottom of the box, clipped to the frame. `None` if the target is lost or outside.

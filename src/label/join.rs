@@ -10,7 +10,7 @@ use super::track::{Origin, Row};
 use crate::{BoundingBox, Status};
 
 /// The least confidence of [`Status::Uncertain`].
-const UNCERTAIN: f32 = 0.25;
+const UNCERTAIN: f32 = Status::MIN_UNCERTAIN;
 /// The factor on the odds of a pass that no second pass checks. A lower value flags more frames, both bad and good.
 const LONE_ODDS: f32 = 0.5;
 /// The least IoU at which the two passes count as being on the same object, and are averaged. A lower value cancels
@@ -106,7 +106,7 @@ fn confidence(bbox: &BoundingBox, pair: &[Sample; 2], arrivals: [f32; 2], remote
         true => arrivals[1 - pass],
         false => bbox.iou(&pair[pass].bbox),
     };
-    let agreement = 0.5 * support(0).min(support(1)) / MIN_SUPPORT;
+    let agreement = Status::MIN_TRACKING * support(0).min(support(1)) / MIN_SUPPORT;
     pair[0].confidence.max(pair[1].confidence).min(agreement).max(UNCERTAIN)
 }
 

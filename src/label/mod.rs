@@ -35,6 +35,8 @@ mod track;
 
 use std::ops::Range;
 
+#[cfg(feature = "files")]
+pub(crate) use target::bounding_box;
 pub use target::{Keyframe, Target};
 #[cfg(feature = "files")]
 pub(crate) use track::rounded;

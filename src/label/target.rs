@@ -79,7 +79,7 @@ impl Target {
     }
 }
 
-pub(super) fn bounding_box(numbers: [f64; 4]) -> BoundingBox {
+pub(crate) fn bounding_box(numbers: [f64; 4]) -> BoundingBox {
     let [x, y, width, height] = numbers.map(|number| number as f32);
     BoundingBox::new(x, y, width, height)
 }

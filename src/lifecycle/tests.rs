@@ -23,8 +23,8 @@ fn lost() -> Lifecycle {
 
 /// Log-odds that confirm a challenger in its third frame.
 fn fair() -> f32 {
-    let Params { min_log_odds, evidence: (first, needed), .. } = Params::default();
-    min_log_odds + (needed - first) / 2.5
+    let Params { min_log_odds, initial_evidence, confirming_evidence, .. } = Params::default();
+    min_log_odds + (confirming_evidence - initial_evidence) / 2.5
 }
 
 #[test]
@@ -86,6 +86,13 @@ fn a_crossing_outlasts_the_sight_of_the_look_alike() {
         lifecycle = lifecycle.decide(seeing(CLEAR, None)).0;
     }
     assert!(lifecycle.is_clear());
+}
+
+#[test]
+fn a_look_alike_beside_a_doubtful_box_does_not_end_the_search() {
+    let doubtful = (0..3).fold(tracked(), |lifecycle, _| lifecycle.decide(seeing(-1.0, None)).0);
+    let (next, _) = doubtful.decide(Candidates { has_look_alike: true, ..seeing(-1.0, None) });
+    assert!(matches!(next.state, State::Doubtful { .. }), "{next:?}");
 }
 
 #[test]

@@ -16,12 +16,12 @@ use crate::limits::MAX_BOX_SIDE;
 use crate::simd::ramp;
 use crate::{BoundingBox, RotatedBox};
 
-/// No turn in radians, and no change of the size's logarithm, goes on faster than this.
+/// The most that is extrapolated for one frame: of a turn in radians, and of the size's logarithm.
 const FASTEST: f32 = 0.5;
 /// The intervals over which a turn or a zoom is taken to go on.
 const LONGEST_EXTRAPOLATION: f32 = 4.0;
 
-/// It is small, so each observation gives a whole new one.
+/// Each observation returns a new value, so it can be made without being kept.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Motion {
     pub params: Params,
@@ -30,15 +30,15 @@ pub(crate) struct Motion {
     pub reported_share: Vector2<f32>,
     /// The last move in pixels, or zero if that was a guess or a jump.
     pub velocity: Vector2<f32>,
-    pub pace: Pace,
-    pub course: Course,
+    pub recent: Velocities,
+    pub trajectory: Trajectory,
     /// The time until the next frame, in usual intervals between frames.
     pub interval: f32,
 }
 
-/// What the target has done in the last few frames, for each frame.
+/// How the target has moved, turned and grown in the last few frames, for each frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pace {
+pub(crate) struct Velocities {
     /// Against the scene, in pixels. Until one is seen, the camera is taken to follow the target.
     pub step: Option<Vector2<f32>>,
     /// In radians.
@@ -47,23 +47,23 @@ pub(crate) struct Pace {
     pub growth: f32,
 }
 
-/// Where the target should be, going by the frames on which it was clear. An occluder or a twin that
-/// carries the box off does not take this along.
+/// A constant-velocity model that follows the box closely only while the target is clear. It therefore stays
+/// on the target's path when an occluder or a look-alike carries the box off.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Course {
+pub(crate) struct Trajectory {
     pub place: Point2<f32>,
     /// Against the scene, in pixels.
     pub velocity: Vector2<f32>,
 }
 
-/// What the model goes by.
+/// What a prediction is based on.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Mode {
-    /// The pace of the last few frames.
+    /// The velocities of the last few frames.
     Following,
-    /// The course, since the box may be on either of two look-alikes.
+    /// The trajectory, since the box may be on either of two look-alikes.
     Crossing,
-    /// The course, which fades with these frames of not seeing the target.
+    /// The trajectory, which fades with these frames of not seeing the target.
     Coasting(u32),
 }
 
@@ -72,7 +72,7 @@ pub(crate) enum Mode {
 pub(crate) struct Prediction {
     /// The box to look around.
     pub target: RotatedBox,
-    /// The likeliest centre, with the height and width of a [prior](Params::prior) around it.
+    /// The likeliest centre, with the height and width of a Gaussian prior around it.
     pub center: Point2<f32>,
     pub prior: (f32, f32),
 }
@@ -91,28 +91,28 @@ impl Motion {
         let target =
             RotatedBox { size: first.size.map(|side| side.max(params.least_first_side)), ..first };
         let (reported_share, still) = (first.size.component_div(&target.size), Vector2::zeros());
-        let course = Course { place: target.center, velocity: still };
+        let trajectory = Trajectory { place: target.center, velocity: still };
         Self {
             params,
             target,
             reported_share,
             velocity: still,
-            pace: Pace::default(),
-            course,
+            recent: Velocities::default(),
+            trajectory,
             interval: 1.0,
         }
     }
 
     pub fn predict(&self, mode: Mode, camera: Vector2<f32>) -> Prediction {
-        let (Self { params, target, pace, course, interval, .. }, width) =
+        let (Self { params, target, recent, trajectory, interval, .. }, width) =
             (self, self.params.prior_width * self.interval.sqrt());
         let (center, height) = match mode {
             Mode::Following => {
-                let step = pace.step.map(|step| camera + step * params.momentum * *interval);
+                let step = recent.step.map(|step| camera + step * params.momentum * *interval);
                 (target.center + step.unwrap_or_default(), params.prior_height)
             }
             Mode::Crossing => {
-                (course.place + self.coasting_step(mode, camera), params.crossing_prior)
+                (trajectory.place + self.coasting_step(mode, camera), params.crossing_prior)
             }
             Mode::Coasting(_) => {
                 let center = target.center + self.coasting_step(mode, camera);
@@ -123,14 +123,14 @@ impl Motion {
                 };
             }
         };
-        let brisk = |change: f32, least: f32| {
+        let extrapolated = |change: f32, least: f32| {
             if change.abs() > least { change * interval.min(LONGEST_EXTRAPOLATION) } else { 0.0 }
         };
-        let is_brisk = (center - target.center).norm() > params.brisk * target.side();
+        let is_far = (center - target.center).norm() > params.min_recentering_move * target.side();
         let target = RotatedBox {
-            center: if is_brisk { center } else { target.center },
-            size: target.size * brisk(pace.growth, params.brisk_growth).exp(),
-            angle: target.angle + brisk(pace.turn, params.brisk_turn),
+            center: if is_far { center } else { target.center },
+            size: target.size * extrapolated(recent.growth, params.min_growth).exp(),
+            angle: target.angle + extrapolated(recent.turn, params.min_turn),
         };
         Prediction { target, center, prior: (height, width) }
     }
@@ -143,36 +143,36 @@ impl Motion {
         camera: Vector2<f32>,
         frame: BoundingBox,
     ) -> Self {
-        let (Self { params, pace, course, .. }, target) =
+        let (Self { params, recent, trajectory, .. }, target) =
             (self, self.within_limits(&self.smoothed(&seen.target), frame));
         let velocity = self.per_interval(target.center - self.target.center);
         let own_step = velocity - self.per_interval(camera);
         // A turn or a zoom that the alignment cannot check would feed on itself.
-        let checked = params.persistence * ramp(seen.misfit, params.checked);
+        let trust = params.persistence * ramp(seen.misfit, params.trusted_misfits);
         let toward = |old: f32, new: f32| {
-            old + ((new * checked / self.interval).clamp(-FASTEST, FASTEST) - old)
-                * params.pace_rate
+            old + ((new * trust / self.interval).clamp(-FASTEST, FASTEST) - old)
+                * params.velocity_rate
         };
-        let pace = Pace {
-            step: Some(pace.step.unwrap_or(own_step).lerp(&own_step, params.pace_rate)),
-            turn: toward(pace.turn, target.angle - self.target.angle),
-            growth: toward(pace.growth, (target.side() / self.target.side()).ln()),
+        let recent = Velocities {
+            step: Some(recent.step.unwrap_or(own_step).lerp(&own_step, params.velocity_rate)),
+            turn: toward(recent.turn, target.angle - self.target.angle),
+            growth: toward(recent.growth, (target.side() / self.target.side()).ln()),
         };
 
         let gain = if seen.is_sure { 1.0 } else { params.doubtful_gain };
-        let course = Course {
-            place: (course.place + self.coasting_step(mode, camera)).lerp(&target.center, gain),
-            velocity: course.velocity.lerp(&own_step, gain * params.course_rate),
+        let trajectory = Trajectory {
+            place: (trajectory.place + self.coasting_step(mode, camera)).lerp(&target.center, gain),
+            velocity: trajectory.velocity.lerp(&own_step, gain * params.trajectory_rate),
         };
-        Self { target, velocity, pace, course, interval: 1.0, ..*self }
+        Self { target, velocity, recent, trajectory, interval: 1.0, ..*self }
     }
 
     /// Drawn towards where a steady motion would have taken it, if it is nearly there.
     fn smoothed(&self, seen: &RotatedBox) -> RotatedBox {
-        let (steady, (reach, share)) =
-            (self.target.center + self.velocity * self.interval, self.params.jitter);
-        let is_noise = seen.offset_of(steady).norm() < reach;
-        seen.moved_to(if is_noise { steady.lerp(&seen.center, share) } else { seen.center })
+        let steady = self.target.center + self.velocity * self.interval;
+        let is_noise = seen.offset_of(steady).norm() < self.params.jitter;
+        let gain = self.params.jitter_gain;
+        seen.moved_to(if is_noise { steady.lerp(&seen.center, gain) } else { seen.center })
     }
 
     /// A step to the next frame as a velocity, in pixels for each usual interval.
@@ -180,7 +180,7 @@ impl Motion {
         (step / self.interval).cap_magnitude(MAX_BOX_SIDE)
     }
 
-    /// After a jump that was no motion of the target's.
+    /// After the box jumped. A jump says nothing of the target's velocity.
     pub fn placed_at(&self, target: &RotatedBox, frame: BoundingBox) -> Self {
         let target = self.within_limits(target, frame);
         Self { target, reported_share: self.reported_share, ..Self::new(self.params, target) }
@@ -199,24 +199,19 @@ impl Motion {
         camera: Vector2<f32>,
         frame: BoundingBox,
     ) -> Self {
-        let (step, tether) =
-            (self.coasting_step(mode, camera), self.params.tether * self.target.side());
-        let (mut place, mut center) = (self.course.place + step, self.target.center + step);
-        if peak > self.params.faint_peak && (guess - center).norm() < tether {
-            place = if peak > self.params.strong_peak {
-                place.lerp(&guess, self.params.doubtful_gain)
-            } else {
-                place
-            };
-            center = place + (guess - place).cap_magnitude(tether);
+        let (step, max_drift) =
+            (self.coasting_step(mode, camera), self.params.max_drift * self.target.side());
+        let (place, mut center) = (self.trajectory.place + step, self.target.center + step);
+        if peak > self.params.min_followed_peak && (guess - center).norm() < max_drift {
+            center = place + (guess - place).cap_magnitude(max_drift);
         }
         let place = self.target.moved_to(place).touching(frame).center;
         Self {
             target: self.target.moved_to(center).touching(frame),
             velocity: Vector2::zeros(),
-            pace: Pace::default(),
+            recent: Velocities::default(),
             interval: 1.0,
-            course: Course { place, ..self.course },
+            trajectory: Trajectory { place, ..self.trajectory },
             ..*self
         }
     }
@@ -224,14 +219,14 @@ impl Motion {
     /// In the pixels of a changed camera, whose frames have these bounds.
     pub fn mapped(&self, map: &Affine, frame: BoundingBox) -> Self {
         let target = self.within_limits(&self.target.mapped(map), frame);
-        let place = target.moved_to(map.apply(self.course.place)).touching(frame).center;
+        let place = target.moved_to(map.apply(self.trajectory.place)).touching(frame).center;
         let moved = |step: Vector2<f32>| (map.linear * step).cap_magnitude(frame.size().norm());
-        let course = Course { place, velocity: moved(self.course.velocity) };
+        let trajectory = Trajectory { place, velocity: moved(self.trajectory.velocity) };
         Self {
             target,
             velocity: moved(self.velocity),
-            pace: Pace { step: self.pace.step.map(moved), ..self.pace },
-            course,
+            recent: Velocities { step: self.recent.step.map(moved), ..self.recent },
+            trajectory,
             ..*self
         }
     }
@@ -240,7 +235,7 @@ impl Motion {
     fn coasting_step(&self, mode: Mode, camera: Vector2<f32>) -> Vector2<f32> {
         let unseen_for = if let Mode::Coasting(frames) = mode { frames } else { 0 };
         let own = if self.params.momentum > 0.0 {
-            self.course.velocity * self.interval
+            self.trajectory.velocity * self.interval
         } else {
             Vector2::zeros()
         };

@@ -7,47 +7,46 @@ parameters! {
         follows_camera: bool = true,
         /// The share of the target's own velocity that carries on into the next frame.
         momentum: f32 = 0.85,
-        /// A move of fewer target sides than this stays well within the search region, which is then
-        /// left where it is.
-        brisk: f32 = 0.38,
-        /// A turn in radians, and a change of the size's logarithm, that are taken to go on.
-        brisk_turn: f32 = 0.015,
-        brisk_growth: f32 = 0.025,
-        /// The share of them that does, and the misfits at which none does and all of that.
+        /// The search region is centred on the prediction only if that is this many box sides away. A shorter
+        /// move stays well within the region, and a wrong prediction would do harm.
+        min_recentering_move: f32 = 0.38,
+        /// The least turn in radians, and the least change of the size's logarithm, that are extrapolated.
+        min_turn: f32 = 0.015,
+        min_growth: f32 = 0.025,
+        /// The share of a turn or a zoom that is extrapolated.
         persistence: f32 = 0.85,
-        checked: (f32, f32) = (0.7, 0.4),
-        /// A step within this many sides of a steady one is mostly noise, and counts only for this share.
-        jitter: (f32, f32) = (0.0, 0.5),
-        /// How fast those three velocities follow, and how fast the course's does.
-        pace_rate: f32 = 0.6,
-        course_rate: f32 = 0.12,
-        /// The height of the prior on the position as a share of the usual peak, and its σ in target
-        /// sides.
+        /// The alignment's misfits at which its turn and zoom are not trusted at all, and are fully trusted.
+        trusted_misfits: (f32, f32) = (0.7, 0.4),
+        /// A step that differs from the last by fewer box sides than this is mostly noise,
+        jitter: f32 = 0.0,
+        /// and only this share of the difference is taken.
+        jitter_gain: f32 = 0.5,
+        /// The learning rates of the recent velocities, and of the trajectory's velocity.
+        velocity_rate: f32 = 0.6,
+        trajectory_rate: f32 = 0.12,
+        /// The height of the prior on the position as a share of the usual peak, and its σ in box sides.
         prior_height: f32 = 0.36,
         prior_width: f32 = 0.4,
         /// The prior's height during a crossing.
         crossing_prior: f32 = 0.6,
-        /// The share of the way to the box that the course goes in a crossing, or while in doubt.
+        /// How far the trajectory moves towards a box that is crossing or in doubt, as a share of the way.
         doubtful_gain: f32 = 0.04,
-        /// The share of its speed that the course keeps from one lost frame to the next.
+        /// The share of its speed that the trajectory keeps from one lost frame to the next.
         coasting: f32 = 0.93,
-        /// The share of its error in an earlier frame that the box is taken to have still.
-        late_share: f32 = 0.8,
-        /// The share of its growth since that frame that is taken for the target's.
+        /// A late correction shows the box's error in an earlier frame. This share of it is assumed to remain.
+        late_share: f32 = 0.85,
+        /// The share of the box's growth since that frame that is taken for the target's own.
         late_growth: f32 = 0.4,
-        /// In pixels. A thinner box has too little in it, and is tracked with its surroundings.
+        /// A first box that is thinner than this many pixels is tracked with its surroundings.
         least_first_side: f32 = 8.0,
         /// The least that a side may shrink to, in pixels.
         least_side: f32 = 6.0,
         /// The most that a side may grow to, as a share of the frame's.
         greatest_side: f32 = 1.2,
-        /// How far a lost target's box may step in a frame, and stray from its course, in target sides.
-        tether: f32 = 1.5,
-        /// Under this share of its usual peak the filter follows noise, so a lost target's box keeps to
-        /// its course.
-        faint_peak: f32 = 0.15,
-        /// Over this share it may be on a target that is merely not recognised, so the course goes along.
-        strong_peak: f32 = 0.55,
+        /// How far a lost box may step in a frame, and how far it may be from the trajectory, in box sides.
+        max_drift: f32 = 1.5,
+        /// A lost box follows the filter only above this share of the usual peak. A lower peak is noise.
+        min_followed_peak: f32 = 0.15,
     }
 }
 

@@ -2,30 +2,31 @@
 //! initial and an online template, and says where the target is, if it is there. `docs/model.md` is its
 //! card.
 
+mod crop;
 mod inference;
 mod scores;
 
 use nalgebra::Vector2;
 
-pub(crate) use inference::{CONTEXT, CROP};
+pub(crate) use crop::Crop;
+pub(crate) use inference::Extent;
 pub(crate) use scores::{Peak, ScoreMap};
 
+use crate::RotatedBox;
 use crate::parameters::parameters;
-use crate::sampling::{Effort, Patch, WHITE};
-use crate::simd::vectorized;
-use crate::{Frame, RotatedBox};
-use inference::{Activations, LAYERS, Memory};
+use inference::{LAYERS, Memory};
 
-/// A peak within this many sides of the middle of a crop is on what the crop was cut around.
+/// A peak within this many box sides of a crop's middle is on the object that the crop was cut around.
 pub(crate) const SAME_PLACE: f32 = 0.4;
-/// As far as a target goes in the few frames that a detector takes.
+/// How many box sides a target may move while a detector works on an earlier frame.
 pub(crate) const NEARBY: f32 = 0.9;
-/// Two boxes whose centres are this many sides apart are on two things.
+/// Two boxes whose centres are this many sides apart are on different objects.
 pub(crate) const APART: f32 = 0.55;
 
 parameters! {
     struct Params {
         is_on: bool = true,
+        extent: Extent = Extent::Wide,
         /// The log-odds from which a crop becomes the online template.
         min_template_log_odds: f32 = 3.0,
         /// The least frames from one online template to the next. One that followed every frame would
@@ -57,47 +58,10 @@ pub(crate) struct Template {
     memory: Box<Memory>,
 }
 
-/// Room for one crop, and for all that the network makes of it.
-#[derive(Clone)]
-pub(crate) struct Crop {
-    /// The box that it was cut around.
-    around: RotatedBox,
-    patch: Patch,
-    pixels: Vec<u8>,
-    activations: Activations,
-}
-
-impl Crop {
-    pub fn new() -> Self {
-        Self {
-            around: RotatedBox::default(),
-            patch: Patch::zeros(CROP),
-            pixels: vec![0; 3 * CROP * CROP],
-            activations: Activations::new(),
-        }
-    }
-
-    /// Samples and describes the surroundings of `target`.
-    pub fn sample(&mut self, frame: &Frame, target: &RotatedBox) -> &mut Self {
-        const BITS: u32 = (WHITE as u32).ilog2();
-        self.around = target.roughly();
-        self.patch.sample(frame, &self.around.scaled(Vector2::repeat(CONTEXT)), Effort::QUICK);
-        for (bytes, levels) in self.pixels.chunks_exact_mut(CROP * CROP).zip(self.patch.levels()) {
-            vectorized!(_simd => {
-                for (byte, &level) in bytes.iter_mut().zip(levels) {
-                    *byte = ((i32::from(level) * 255 + (1 << (BITS - 1))) >> BITS).clamp(0, 255) as u8;
-                }
-            })
-        }
-        LAYERS.describe(&self.pixels, &mut self.activations);
-        self
-    }
-}
-
 impl Template {
-    fn blank() -> Self {
-        let (center, size) = (Vector2::zeros(), Vector2::repeat(1.0));
-        Self { pixels: vec![0; 3 * CROP * CROP], center, size, memory: Box::new(Memory::blank()) }
+    fn blank(extent: Extent) -> Self {
+        let (pixels, memory) = (vec![0; 3 * extent.pixels().pow(2)], Memory::blank());
+        Self { pixels, center: Vector2::zeros(), size: Vector2::repeat(1.0), memory: memory.into() }
     }
 
     /// Takes a crop in which the target is at `target`.
@@ -105,21 +69,22 @@ impl Template {
         self.pixels.copy_from_slice(&crop.pixels);
         self.center = crop.around.offset_of(target.center);
         self.size = target.size.component_div(&crop.around.size);
-        self.memory.learn(crop.activations.embeddings(), self.center, self.size);
+        self.memory.learn(&crop.activations, self.center, self.size);
     }
 
     /// Works out the memory again, after the pixels and the box were set.
     #[cfg(feature = "serde")]
-    pub fn describe(&mut self, crop: &mut Crop) {
-        LAYERS.describe(&self.pixels, &mut crop.activations);
-        self.memory.learn(crop.activations.embeddings(), self.center, self.size);
+    pub fn describe(&mut self, Crop { activations, .. }: &mut Crop) {
+        LAYERS.describe(&self.pixels, activations);
+        self.memory.learn(activations, self.center, self.size);
     }
 }
 
 impl Network {
     /// It is of no use until its templates have been learned.
     pub fn blank(params: Params) -> Self {
-        Self { params, initial: Template::blank(), online: Template::blank(), online_until: 0 }
+        let blank = Template::blank(params.extent);
+        Self { params, initial: blank.clone(), online: blank, online_until: 0 }
     }
 
     /// Takes a crop as the online template if one is due, and the `log_odds` of the `target` in it are high.
@@ -133,6 +98,6 @@ impl Network {
     /// Where the target is in a crop.
     pub fn predict<'s>(&self, crop: &'s mut Crop) -> ScoreMap<'s> {
         let memories = [&*self.initial.memory, &*self.online.memory];
-        ScoreMap::new(LAYERS.predict(memories, &mut crop.activations), crop.around)
+        ScoreMap::new(LAYERS.predict(memories, &mut crop.activations), crop.extent, crop.around)
     }
 }

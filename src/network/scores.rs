@@ -3,7 +3,7 @@
 use nalgebra::{Vector2, Vector4};
 
 use super::APART;
-use super::inference::{CELLS, CellOutput, cell_center};
+use super::inference::{CellOutput, Extent};
 use crate::RotatedBox;
 use crate::simd::sigmoid;
 
@@ -11,6 +11,7 @@ use crate::simd::sigmoid;
 #[derive(Clone, Copy)]
 pub(crate) struct ScoreMap<'s> {
     cells: &'s [CellOutput],
+    extent: Extent,
     around: RotatedBox,
 }
 
@@ -25,21 +26,26 @@ pub(crate) struct Peak {
 }
 
 impl<'s> ScoreMap<'s> {
-    pub(super) fn new(cells: &'s [CellOutput], around: RotatedBox) -> Self {
-        Self { cells, around }
+    pub(super) fn new(cells: &'s [CellOutput], extent: Extent, around: RotatedBox) -> Self {
+        Self { cells, extent, around }
+    }
+
+    /// The best place in the whole crop.
+    pub fn peak(&self) -> Peak {
+        self.peak_within(f32::INFINITY)
     }
 
     /// The best place whose centre is within `reach` box sides of the crop's middle, on both axes.
     pub fn peak_within(&self, reach: f32) -> Peak {
-        self.pool(self.best_of(|cell| cell_center(cell).amax() < reach).unwrap_or(0))
+        self.pool(self.best_of(|cell| self.extent.cell_center(cell).amax() < reach).unwrap_or(0))
     }
 
     /// The best peak that is on something else than `other`.
     pub fn peak_apart_from(&self, other: &Peak) -> Option<Peak> {
         let center = self.around.offset_of(other.target.center);
         let best = self.best_of(|cell| {
-            (cell_center(cell) - center).amax() > APART
-                && neighbors(cell).all(|neighbor| self.score(neighbor) <= self.score(cell))
+            (self.extent.cell_center(cell) - center).amax() > APART
+                && self.neighbors(cell).all(|neighbor| self.score(neighbor) <= self.score(cell))
         });
         Some(self.pool(best?))
             .filter(|peak| other.target.offset_of(peak.target.center).amax() > APART)
@@ -50,19 +56,19 @@ impl<'s> ScoreMap<'s> {
     }
 
     fn best_of(&self, is_allowed: impl Fn(usize) -> bool) -> Option<usize> {
-        let allowed = (0..CELLS * CELLS).filter(|&cell| is_allowed(cell));
+        let allowed = (0..self.cells.len()).filter(|&cell| is_allowed(cell));
         allowed.max_by(|&a, &b| self.score(a).total_cmp(&self.score(b)))
     }
 
     /// A target scores in all the cells around its centre.
     fn pool(&self, best: usize) -> Peak {
         let (mut total, mut edges, mut quality) = (0.0, Vector4::zeros(), 0.0);
-        for cell in neighbors(best) {
+        for cell in self.neighbors(best) {
             let [score, left, top, right, bottom, logit, ..] = self.cells[cell];
             let weight = (score - self.score(best)).min(20.0).exp();
             let reach =
                 Vector4::new(left, top, right, bottom).map(|log| 0.5 * log.clamp(-3.0, 2.0).exp());
-            let center = cell_center(cell);
+            let center = self.extent.cell_center(cell);
             let own = Vector4::new(
                 center.x - reach.x,
                 center.y - reach.y,
@@ -78,15 +84,16 @@ impl<'s> ScoreMap<'s> {
                 .around
                 .scaled(end - start)
                 .moved_to(self.around.point_at((start + end) / 2.0)),
-            log_odds: self.score(best) + total.ln(),
+            log_odds: self.score(best) + total.ln() + self.extent.log_odds_offset(),
             quality: sigmoid(quality / total),
         }
     }
-}
 
-/// The cell itself and those that touch it.
-fn neighbors(cell: usize) -> impl Iterator<Item = usize> {
-    let span = |at: usize| at.saturating_sub(1)..CELLS.min(at + 2);
-    span(cell / CELLS)
-        .flat_map(move |row| span(cell % CELLS).map(move |column| row * CELLS + column))
+    /// The cell itself and those that touch it.
+    fn neighbors(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let side = self.extent.cells();
+        let span = move |at: usize| at.saturating_sub(1)..side.min(at + 2);
+        span(cell / side)
+            .flat_map(move |row| span(cell % side).map(move |column| row * side + column))
+    }
 }

@@ -14,7 +14,7 @@ use crate::parameters::parameters;
 use crate::simd::DENORMAL_GUARD;
 use crate::{BoundingBox, Frame, RotatedBox};
 
-/// The other sizes that are swept in turn, over the last one. The network bridges the gaps. Small ones
+/// The other sizes that are swept in turn, over the last one. The network copes with sizes in between. Small ones
 /// take more tiles, and so come more often.
 const SCALES: [f32; 6] = [0.5, 2.0, 0.7, 0.5, 1.4, 0.4];
 
@@ -23,23 +23,24 @@ parameters! {
         is_on: bool = true,
         /// The tiles that are swept in a frame at the last size. One more is at another size, and one is
         /// for the initial sketch.
-        sweeps: u32 = 3,
+        sweeps: u32 = 2,
         /// The same in the first frame of a search, when a target that darts is still near.
         first_sweeps: u32 = 9,
         /// A target is not sought at a side of fewer pixels than this.
         min_side: f32 = 8.0,
         /// The correlation with a sketch from which a place is worth verifying.
         min_correlation: f32 = 0.35,
-        /// After this many frames of a search, so weak a place is verified in only one frame of this many. That
-        /// is prime to the cycles of the sweeps, so that each kind gets its turn.
+        /// After this many frames of a search, weak places are verified in only one frame of `weak_period`.
+        /// That period shares no factor with the cycles of the sweeps, so that every kind of tile gets a turn.
         patience: u32 = 10,
         weak_period: u32 = 5,
-        /// In the other frames, a place needs this correlation.
-        strong_correlation: f32 = 0.6,
-        /// While the target is tracked, a look-alike is sought once in this many looks of the filter.
-        survey_period: u32 = 8,
-        /// The correlation from which it is worth verifying.
-        min_survey_correlation: f32 = 0.55,
+        /// A place with less correlation than this is weak.
+        strong_correlation: f32 = 0.55,
+        /// While the target is tracked, distractors are sought once in this many runs of the filter. With a
+        /// longer period, a lost box jumps to look-alikes that were never seen beside the target.
+        mining_period: u32 = 8,
+        /// The correlation from which a possible distractor is worth verifying.
+        min_mining_correlation: f32 = 0.55,
         /// How fast the running sketch follows.
         sketch_rate: f32 = 0.1,
     }
@@ -50,10 +51,10 @@ pub(crate) struct Redetector {
     pub params: Params,
     /// The running mean of the target's sketches.
     pub sketch: Sketch,
-    /// Of the initial template. They bring back a target whose size and look the others have drifted from.
+    /// The initial template's sketch and box. They find a target that the tracker has drifted away from.
     pub initial_sketch: Sketch,
     pub initial_box: RotatedBox,
-    /// The leads that were last verified in vain, the latest first, so that lesser ones get their turn.
+    /// The leads that were last verified in vain, the latest first, so that weaker ones get their turn.
     pub tried: [Option<Lead>; 12],
 }
 
@@ -102,9 +103,9 @@ impl Redetector {
             .max_by(|a, b| a.correlation.total_cmp(&b.correlation))
     }
 
-    /// Now and then, the thing near a tracked target that is most like it. `samples` counts the frames that
-    /// were learned from.
-    pub fn survey(
+    /// Distractor mining: every few frames, the place near a tracked target that is most like it. `samples`
+    /// counts the frames that were learned from.
+    pub fn mine_distractor(
         &self,
         frame: &Frame,
         target: &RotatedBox,
@@ -112,7 +113,7 @@ impl Redetector {
         is_taken: impl Fn(&RotatedBox) -> bool,
         sweep: &mut Sweep,
     ) -> Option<Lead> {
-        let period = self.params.survey_period;
+        let period = self.params.mining_period;
         let round = samples.is_multiple_of(period).then_some(samples / period)?;
         let is_known = |Lead { place, .. }: &Lead| {
             target.offset_of(place.center).amax() < 1.0 || is_taken(place)
@@ -123,7 +124,7 @@ impl Redetector {
         let leads = leads
             .into_iter()
             .flatten()
-            .filter(|lead| lead.correlation > self.params.min_survey_correlation);
+            .filter(|lead| lead.correlation > self.params.min_mining_correlation);
         leads.max_by(|a, b| a.correlation.total_cmp(&b.correlation))
     }
 

@@ -14,8 +14,6 @@ pub(crate) use params::Params;
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use nalgebra::Vector2;
-
 use crate::features::TargetPatch;
 use crate::simd::ramp;
 use crate::{Frame, Result, RotatedBox};
@@ -30,8 +28,6 @@ pub(crate) struct Refiner {
     pub template: Template,
     /// The box that is reported, as seen from the tracked one.
     pub outline: Outline,
-    /// The initial box's width over its height.
-    pub initial_aspect: f32,
     pub usual_misfit: f32,
     /// Of the tracked box at the filter's last look, or 1 if it was lost.
     pub last_misfit: f32,
@@ -60,16 +56,9 @@ impl Refiner {
             params,
             template: Template::new(&params, patch),
             outline: Outline::default(),
-            initial_aspect: 1.0,
             usual_misfit: FIRST_MISFIT,
             last_misfit: 0.0,
         }
-    }
-
-    /// Takes `patch`, which shows `target`, as the initial template.
-    pub fn take_initial(&mut self, patch: &TargetPatch, target: &RotatedBox) {
-        self.template.take_initial(patch);
-        self.initial_aspect = target.size.x / target.size.y;
     }
 
     /// Samples the patch at `target`, and again for as long as the alignment takes long steps.
@@ -153,21 +142,8 @@ impl Refiner {
         unchanged.max(1.0 - ramp(self.usual_misfit, deforming_misfits))
     }
 
-    /// The network's box, drawn towards the initial aspect. It takes the angle of `own`, and its size if
-    /// that is fixed.
-    pub fn constrained(&self, said: &RotatedBox, own: &RotatedBox) -> RotatedBox {
-        let stretch = (self.params.aspect_pull / 2.0
-            * (self.initial_aspect * said.size.y / said.size.x).ln())
-        .exp();
-        let size = if self.params.follows_size {
-            said.size.component_mul(&Vector2::new(stretch, 1.0 / stretch))
-        } else {
-            own.size
-        };
-        RotatedBox { size, angle: own.angle, ..*said }.within_limits()
-    }
-
-    /// The less `confidence` there is in the patch, the less it may change the size and the angle.
+    /// Combines the alignment with the network's `suggestion`, if it was asked. The less `confidence` there
+    /// is in the patch, the less it may change the size and the angle.
     pub fn refine<'s>(
         &self,
         aligned: Aligned<'s>,
@@ -175,7 +151,7 @@ impl Refiner {
         confidence: f32,
     ) -> Refinement<'s> {
         let Aligned { alignment, .. } = aligned;
-        let share = (confidence / self.params.sure).min(1.0).powi(2);
+        let share = (confidence / self.params.full_step_confidence).min(1.0).powi(2);
         let target = self.righted(alignment.apply(&aligned.target, share));
         let unchanged = Fusion { outline: self.outline, ..Fusion::default() };
         let fusion = suggestion.map_or(unchanged, |suggestion| {
@@ -209,17 +185,13 @@ impl Refiner {
         self.usual_misfit = self.usual_misfit.max(FIRST_MISFIT);
     }
 
-    /// Learns a refinement's patch at `pace` times the usual rate, and its misfit at `misfit_rate`.
-    pub fn learn(
-        &mut self,
-        Refinement { aligned, fusion, .. }: &Refinement,
-        pace: f32,
-        misfit_rate: f32,
-    ) {
+    /// Learns a refinement's patch at `gain` times the usual rate, and its misfit at `misfit_rate`.
+    pub fn learn(&mut self, refinement: &Refinement, gain: f32, misfit_rate: f32) {
+        let Refinement { aligned, fusion, .. } = refinement;
         let Self { params, template, usual_misfit, last_misfit, .. } = self;
         *last_misfit = aligned.alignment.misfit;
         *usual_misfit += misfit_rate * (*last_misfit - *usual_misfit);
-        let rate = pace * (params.template_rate + params.reshaping_rate * fusion.deformability);
-        template.learn(params, aligned.patch, &aligned.alignment, rate);
+        let rate = params.template_rate + params.reshaping_rate * fusion.deformability;
+        template.learn(params, aligned.patch, &aligned.alignment, gain * rate);
     }
 }

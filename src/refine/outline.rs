@@ -15,7 +15,8 @@ parameters! {
         /// The similarities with the initial template at which the network's box counts for nothing, and
         /// in full.
         changed: (f32, f32) = (0.76, 0.45),
-        /// The same for the share of its crop that is in the frame. The rest is smeared border pixels.
+        /// The same for the share of the box's surroundings that is in the frame. The network sees repeated
+        /// border pixels in place of the rest.
         in_frame: (f32, f32) = (0.12, 0.25),
         /// The share of the way to the network's offset, and to its size, that one answer goes.
         offset_gain: f32 = 0.9,
@@ -42,7 +43,7 @@ pub(crate) struct Outline {
 pub(crate) struct Suggestion {
     pub target: RotatedBox,
     pub log_odds: f32,
-    /// The share of the network's crop that is in the frame.
+    /// The share of a wide crop around the box that is in the frame.
     pub in_frame: f32,
 }
 

@@ -8,9 +8,6 @@ parameters! {
         follows_size: bool = true,
         follows_angle: bool = true,
         outline: outline::Params = outline::Params::default(),
-        /// The share of the way to the initial aspect that the network's boxes are drawn. Its crop is
-        /// stretched to a square, so it cannot tell when a person's box has spread over a group.
-        aspect_pull: f32 = 0.1,
         /// The gradient channels of the target patch.
         gradients: Hog = Hog::default(),
         /// Whether the alignment goes by grey alone, as the paper's tracker does.
@@ -23,7 +20,7 @@ parameters! {
         damping: [f32; MOTIONS] = [0.8, 0.8, 11.0, 60.0, 18.0],
         /// The weight of the initial template against the running template, where both fit. It cannot drift.
         initial_weight: f32 = 0.4,
-        /// Misfit that is as good as none.
+        /// This is added to the misfit, so that a perfect fit does not get an infinite weight.
         least_misfit: f32 = 1e-3,
         /// The most of each motion in one step. Past that, the linear model no longer holds.
         limits: [f32; MOTIONS] = [1.0, 1.0, 0.08, 0.08, 0.2],
@@ -35,27 +32,27 @@ parameters! {
         trial_turn: f32 = 0.16,
         /// A patch whose contrast is further than this factor from the template's is nothing like it.
         contrast_limit: f32 = 20.0,
-        /// The confidence under which the size and the angle change less.
-        sure: f32 = 0.4,
-        /// An angle under the first is taken for none, for a rigid target, and one under the second for a
-        /// target that changes. Its parts' motion looks like a turn.
-        least_angles: (f32, f32) = (0.015, 0.08),
-        /// The usual misfits of those two.
+        /// Under this confidence the size and the angle change less, so that they survive a loss.
+        full_step_confidence: f32 = 0.4,
+        /// Smaller angles than these count as none: for a rigid target, and for a deformable one, whose
+        /// moving parts look like a turn.
+        least_angles: (f32, f32) = (0.015, 0.3),
+        /// The usual misfits of a rigid target and of a deformable one.
         deforming_misfits: (f32, f32) = (0.35, 0.6),
         /// The share of the angle that is forgotten in a frame. Its errors would add up, and most
         /// things return to how they stood.
         upright_rate: f32 = 0.1,
         /// The most that is forgotten in a frame, in radians, so that a real turn is kept.
         upright_limit: f32 = 0.008,
-        /// Slow, since whatever error the template learns, the size keeps.
+        /// The running template's learning rate. It is low, since an error in it becomes an error in the size.
         template_rate: f32 = 0.013,
         /// What is added to that rate for a wholly deformable target.
         reshaping_rate: f32 = 0.05,
-        /// Fast, so that a passing occluder is soon ignored and soon forgiven.
+        /// The residual variance's learning rate. It is high, so that a passing occluder's cells soon lose weight and soon regain it.
         variance_rate: f32 = 0.2,
         /// A cell's weight halves when its residual variance is this share of the mean.
         tolerated_variance: f32 = 0.2,
-        /// Residual variance that is as good as none.
+        /// The same floor for the residual variance.
         least_variance: f32 = 1e-3,
     }
 }

@@ -2,6 +2,7 @@
 
 mod blank;
 mod lattice;
+mod shuffle;
 mod source;
 mod taps;
 #[cfg(test)]

@@ -33,7 +33,7 @@ impl<T> Source<'_, T> {
 }
 
 /// A plane's values. One word of them holds a pixel and its right neighbour.
-pub(super) trait Value: Copy + Default + Into<u64> {
+pub(super) trait Value: bytemuck::Pod + Default + Into<u64> {
     const PER_WORD: usize = size_of::<u64>() / size_of::<Self>();
 
     fn word(values: &[Self]) -> u64;

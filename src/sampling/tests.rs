@@ -45,7 +45,15 @@ fn slow_sample(
 }
 
 fn assert_samples(frame: &Frame, expected: impl Fn(&RotatedBox) -> Vec<f64>) {
-    for region in regions() {
+    assert_samples_in(&regions(), frame, expected);
+}
+
+fn assert_samples_in(
+    regions: &[RotatedBox],
+    frame: &Frame,
+    expected: impl Fn(&RotatedBox) -> Vec<f64>,
+) {
+    for &region in regions {
         let sample = || {
             let mut patch = Patch::zeros(SIDE).with_planes();
             patch.sample(frame, &region, Effort::QUICK);
@@ -84,6 +92,29 @@ fn packed_frames_are_interpolated_bilinearly() {
             };
             assert_samples(&frame, |region| order.map(|byte| plane(region, byte)).concat());
         }
+    }
+}
+
+/// The spacing decides how many windows a shuffle takes, and the last row is too short for any.
+#[test]
+fn columns_are_interpolated_alike_at_every_spacing() {
+    let (width, height) = (1024, 6);
+    for format in [PixelFormat::Gray8, PixelFormat::Rgb8, PixelFormat::Rgba8] {
+        let step = format.bytes_per_pixel();
+        let pixels = bytes(7, width * height * step);
+        let frame = Frame::new(&pixels, width as u32, height as u32, format).unwrap();
+        let regions = (1..=160u8).map(|quarters| {
+            let size = Vector2::new(SIDE as f32 * f32::from(quarters) / 4.0, 8.0);
+            RotatedBox { center: Point2::new(1030.0 - size.x / 2.0, 3.0), size, angle: 0.0 }
+        });
+        assert_samples_in(&Vec::from_iter(regions), &frame, |region| {
+            let plane = |color: usize| {
+                slow_sample(region, &frame, 1, |x, y| {
+                    f64::from(pixels[(y * width + x) * step + color % step]) / 255.0
+                })
+            };
+            [0, 1, 2].map(plane).concat()
+        });
     }
 }
 

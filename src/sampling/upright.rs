@@ -6,6 +6,7 @@ use std::mem::replace;
 use fearless_simd::{i32x16, u32x16};
 
 use super::Lattice;
+use super::shuffle::Shuffles;
 use super::source::{Outputs, Scale, Source, Value, between, first_word, masked, pixel_pairs};
 use crate::Plane;
 use crate::simd::*;
@@ -15,7 +16,8 @@ pub(super) struct Rows {
     /// For each column of points: where the pixel to its left is in a row, and how far past it it is.
     offsets: Vec<u32>,
     across: Buffer,
-    /// One row's pixels, or pairs of them.
+    shuffles: Shuffles,
+    /// One row's pixels, or pairs of them, if they are not shuffled.
     words: Vec<[u32; 2]>,
     /// Two rows that are interpolated across, the even one first. The outputs take turns, a vector each.
     lines: [Buffer; 2],
@@ -26,6 +28,7 @@ impl Rows {
         Self {
             offsets: vec![0; side],
             across: Buffer::zeros(side),
+            shuffles: Shuffles::new(side),
             words: vec![[0; 2]; side],
             lines: [(); 2].map(|()| Buffer::zeros(3 * side)),
         }
@@ -44,20 +47,21 @@ impl Rows {
             // Moved in, so that they stay in registers.
             let (mut outputs, scale, masks) = (outputs, scale, masks);
             self.place_columns(simd, (origin.x, &lattice), source.step);
+            let (value_bytes, pixel_bits) = (size_of::<T>() as u32, source.pixel_bits());
+            let needed = self.shuffles.plan(simd, &self.offsets, value_bytes, pixel_bits / 8);
             let mut held = [usize::MAX; 2];
             for row in 0..side {
                 let y = (row as f32).mul_add(row_step.y, origin.y).max(0.0).min(last.y);
                 let (top, start) = (y as usize, row * side);
                 if !lattice.is_interpolated {
-                    self.put_nearest(simd, &values[top * stride..], scale, (&mut outputs, start));
+                    self.put_nearest(simd, (&values[top * stride..], needed), scale, (&mut outputs, start));
                     continue;
                 }
                 let bottom = (top + 1).min(last.y as usize);
                 for line in [top, bottom] {
                     if replace(&mut held[line % 2], line) != line {
-                        let pixels = &values[line * stride..];
-                        gather(pixels, &self.offsets, &mut self.words, |word| word);
-                        self.interpolate_across(simd, masks, source.pixel_bits(), line % 2);
+                        let pixels = (&values[line * stride..], needed);
+                        self.interpolate_across(simd, pixels, masks, pixel_bits, line % 2);
                     }
                 }
                 self.put_between(simd, ([top, bottom], y.fract()), scale, (&mut outputs, start));
@@ -81,34 +85,48 @@ impl Rows {
     fn put_nearest<S: Simd, T: Value, const N: usize>(
         &mut self,
         simd: S,
-        row: &[T],
+        (row, needed): (&[T], Option<usize>),
         scale: Scale,
         (outputs, start): (&mut Outputs<N>, usize),
     ) {
         let pixels = &mut self.words.as_flattened_mut()[..self.offsets.len()];
-        gather(row, &self.offsets, pixels, |[pixel, _]| pixel);
+        let is_shuffled = needed.is_some_and(|bytes| bytes <= size_of_val(row));
+        if !is_shuffled {
+            gather(row, &self.offsets, pixels, |[pixel, _]| pixel);
+        }
         for (run, pixels) in pixels.as_chunks().0.iter().enumerate() {
-            let pixels = u32x16::load_array(simd, *pixels);
+            let pixels = match is_shuffled {
+                true => self.shuffles.pick(simd, bytemuck::cast_slice(row), run).0,
+                false => u32x16::load_array(simd, *pixels),
+            };
             for (mask, output) in &mut *outputs {
                 scale.put(masked(pixels, *mask), *mask, output, start + run * LANES);
             }
         }
     }
 
-    /// From the words to one of the lines.
+    /// From the pixels of `row` to one of the lines.
     #[inline(always)]
-    fn interpolate_across<S: Simd, const N: usize>(
+    fn interpolate_across<S: Simd, T: Value, const N: usize>(
         &mut self,
         simd: S,
+        (row, needed): (&[T], Option<usize>),
         masks: [u32; N],
         pixel_bits: u32,
         line: usize,
     ) {
+        let is_shuffled = needed.is_some_and(|bytes| bytes <= size_of_val(row));
+        if !is_shuffled {
+            gather(row, &self.offsets, &mut self.words, |word| word);
+        }
         let (words, across) =
             (self.words.as_flattened().as_chunks().0, self.across.as_chunks::<LANES>().0);
         let runs = self.lines[line].as_chunks_mut::<LANES>().0.as_chunks_mut::<N>().0;
-        for ((words, across), runs) in words.iter().zip(across).zip(runs) {
-            let pair = pixel_pairs(simd, words, pixel_bits);
+        for (index, ((words, across), runs)) in words.iter().zip(across).zip(runs).enumerate() {
+            let pair = match is_shuffled {
+                true => self.shuffles.pick(simd, bytemuck::cast_slice(row), index),
+                false => pixel_pairs(simd, words, pixel_bits),
+            };
             for (run, mask) in runs.iter_mut().zip(masks) {
                 store(between(pair, mask, load(simd, across, 0)), run, 0);
             }

@@ -63,7 +63,7 @@ pub struct Lifecycle {
 pub enum State {
     Tracked,
     Crossing { frames_left: u32 },
-    Uncertain { frames: u32 },
+    Doubtful { frames: u32 },
     Lost { frames: u32 },
     Tentative { frames: u32, place: Place, evidence: f32 },
 }
@@ -160,8 +160,6 @@ pub struct Refine {
     pub residual_variance: Floats,
     /// None until the target has been clear in a release that keeps one.
     pub initial_template: Option<Floats>,
-    /// The width over the height. The latest box stands in for an initial one that is not known.
-    pub initial_aspect: Option<f32>,
     /// The offset in sides, and the logarithms of the width's and the height's factors.
     pub outline: [f32; 4],
     pub usual_misfit: f32,
@@ -179,10 +177,10 @@ pub struct Network {
 /// As pixels, so that it means the same to any weights.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Template {
-    /// Planes of 96 × 96 bytes: red, green and blue.
+    /// Planes of 96 × 96 or 64 × 64 bytes: red, green and blue.
     #[serde(with = "serde_bytes")]
     pub pixels: Vec<u8>,
-    /// The target's centre, from the crop's middle, and its size. The unit is a third of the crop's side.
+    /// The target's centre, from the crop's middle, and its size. The unit is 32 pixels.
     pub target: [f32; 4],
 }
 

@@ -11,8 +11,8 @@ use crate::features::{Sketch, TargetPatch};
 use crate::fft::Fft;
 use crate::lifecycle::{CERTAIN, Lifecycle, State};
 use crate::limits::{MAX_BOX_SIDE, MAX_FRAME_SIDE, MAX_GRID_SIDE};
-use crate::motion::{Course, History, Moment, Motion, Pace};
-use crate::network::{Crop, Network};
+use crate::motion::{History, Moment, Motion, Trajectory, Velocities};
+use crate::network::{Crop, Extent, Network};
 use crate::redetect::{Lead, Redetector};
 use crate::refine::{Outline, Refiner};
 use crate::schedule::{LastAnswer, Schedule};
@@ -58,7 +58,7 @@ pub fn stages(
     let dcf = filter(&saved.dcf, config, buffers.region.channel_count(), fft)?;
     let color = saved.color.as_ref().filter(|_| buffers.likelihood.is_some());
     let motion = motion(&saved.motion, config)?;
-    let refiner = refiner(&saved.refine, config, &motion.target, &buffers.patch)?;
+    let refiner = refiner(&saved.refine, config, &buffers.patch)?;
     let (saved_network, redetect) = (saved.network.as_ref(), saved.redetect.as_ref());
     let mut stages = Stages {
         frame_size: saved.frame_size,
@@ -106,7 +106,7 @@ fn lifecycle(saved: &records::Lifecycle, config: &Config) -> Result<Lifecycle> {
     let state = match saved.state {
         records::State::Tracked => State::Tracked,
         records::State::Crossing { frames_left } => State::Crossing { frames_left },
-        records::State::Uncertain { frames } => State::Uncertain { frames: frames.max(1) },
+        records::State::Doubtful { frames } => State::Doubtful { frames: frames.max(1) },
         records::State::Lost { frames } => State::Lost { frames: frames.max(1) },
         records::State::Tentative { frames, place: at, evidence } => State::Tentative {
             frames: frames.max(1),
@@ -124,12 +124,12 @@ fn motion(saved: &records::Motion, config: &Config) -> Result<Motion> {
         target: place(saved.target)?.within_limits(),
         reported_share: both_within("reported size", saved.reported_share, 0.01..=1.0)?,
         velocity: both_within("velocity", saved.velocity, SIGNED)?,
-        pace: Pace {
+        recent: Velocities {
             step: saved.step.map(|step| both_within("velocity", step, SIGNED)).transpose()?,
             turn: within("turn", saved.turn, -1.0..=1.0)?,
             growth: within("growth", saved.growth, -1.0..=1.0)?,
         },
-        course: Course {
+        trajectory: Trajectory {
             place: both_within("position", saved.course_place, SIGNED)?.into(),
             velocity: both_within("velocity", saved.course_velocity, SIGNED)?,
         },
@@ -180,12 +180,7 @@ fn color_cue(
     Ok(stage)
 }
 
-fn refiner(
-    saved: &records::Refine,
-    config: &Config,
-    latest: &RotatedBox,
-    blank: &TargetPatch,
-) -> Result<Refiner> {
+fn refiner(saved: &records::Refine, config: &Config, blank: &TargetPatch) -> Result<Refiner> {
     let ([x, y, width, height], mut stage) = (saved.outline, Refiner::new(config.refine, blank));
     saved.template.fill("template", &mut stage.template.values, SIGNED)?;
     saved.residual_variance.fill("template", &mut stage.template.residual_variance, UNSIGNED)?;
@@ -195,8 +190,6 @@ fn refiner(
     };
     [stage.usual_misfit, stage.last_misfit] =
         both_within("misfit", [saved.usual_misfit, saved.last_misfit], 0.0..=1.0)?.into();
-    let aspect = saved.initial_aspect.unwrap_or(latest.size.x / latest.size.y);
-    stage.initial_aspect = within("aspect", aspect, 1.0 / MAX_BOX_SIDE..=MAX_BOX_SIDE)?;
     if let Some(initial) = &saved.initial_template {
         initial.fill("initial template", &mut stage.template.initial, SIGNED)?;
     }
@@ -209,16 +202,25 @@ fn network(saved: &records::Network, config: &Config, crop: &mut Crop) -> Result
     for (template, records::Template { pixels, target }) in
         templates.zip(saved.templates.iter().flatten())
     {
-        if pixels.len() != template.pixels.len() {
-            return Err(damaged(format!("its template has {} bytes", pixels.len())));
-        }
-        template.pixels.copy_from_slice(pixels);
+        template.pixels = refitted(pixels, config.network.extent)?;
         template.center = both_within("template's box", [target[0], target[1]], SIGNED)?;
         template.size =
             both_within("template's box", [target[2], target[3]], 1e-6..=*SIGNED.end())?;
         template.describe(crop);
     }
     Ok(stage)
+}
+
+/// The middle of a template's planes. If they are too small, their border pixels repeat, as past a frame's edge.
+fn refitted(planes: &[u8], extent: Extent) -> Result<Vec<u8>> {
+    let mut sides = [Extent::Narrow, Extent::Wide].map(Extent::pixels).into_iter();
+    let saved = (sides.find(|side| planes.len() == 3 * side * side))
+        .ok_or_else(|| damaged(format!("its template has {} bytes", planes.len())))?;
+    let side = extent.pixels();
+    let inside = |at: usize| (at % side + saved / 2).saturating_sub(side / 2).min(saved - 1);
+    let pixel =
+        |at: usize| planes[(at / side / side * saved + inside(at / side)) * saved + inside(at)];
+    Ok((0..3 * side * side).map(pixel).collect())
 }
 
 fn verifier(saved: &records::Verifier, config: &Config) -> Result<Verifier> {

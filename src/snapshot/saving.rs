@@ -70,7 +70,7 @@ fn lifecycle(&Lifecycle { state, belief, .. }: &Lifecycle) -> records::Lifecycle
     let state = match state {
         State::Tracked => records::State::Tracked,
         State::Crossing { frames_left } => records::State::Crossing { frames_left },
-        State::Uncertain { frames } => records::State::Uncertain { frames },
+        State::Doubtful { frames } => records::State::Doubtful { frames },
         State::Lost { frames } => records::State::Lost { frames },
         State::Tentative { frames, place: at, evidence } => {
             records::State::Tentative { frames, place: place(&at), evidence }
@@ -79,17 +79,17 @@ fn lifecycle(&Lifecycle { state, belief, .. }: &Lifecycle) -> records::Lifecycle
     records::Lifecycle { state, belief }
 }
 
-fn motion(stage @ Motion { pace, course, .. }: &Motion) -> records::Motion {
+fn motion(stage @ Motion { recent, trajectory, .. }: &Motion) -> records::Motion {
     records::Motion {
         momentum: stage.params.momentum,
         target: place(&stage.target),
         reported_share: stage.reported_share.into(),
         velocity: stage.velocity.into(),
-        step: pace.step.map(Into::into),
-        turn: pace.turn,
-        growth: pace.growth,
-        course_place: course.place.into(),
-        course_velocity: course.velocity.into(),
+        step: recent.step.map(Into::into),
+        turn: recent.turn,
+        growth: recent.growth,
+        course_place: trajectory.place.into(),
+        course_velocity: trajectory.velocity.into(),
         interval: stage.interval,
     }
 }
@@ -154,7 +154,6 @@ fn refine(
         template: Floats::of(&template.values),
         residual_variance: Floats::of(&template.residual_variance),
         initial_template: has_initial.then(|| Floats::of(&template.initial)),
-        initial_aspect: Some(stage.initial_aspect),
         outline: [outline.offset.x, outline.offset.y, outline.log_size.x, outline.log_size.y],
         usual_misfit: stage.usual_misfit,
         last_misfit: stage.last_misfit,

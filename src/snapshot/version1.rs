@@ -95,7 +95,6 @@ pub fn migrate(body: &[u8], given: &Config) -> Result<Snapshot> {
             template: Floats::of(&model.template),
             residual_variance: Floats::of(&model.residual_variance),
             initial_template: None,
-            initial_aspect: Some(model.first_size[0] / model.first_size[1]),
             outline: [0.0; 4],
             usual_misfit: 1.0 - model.baseline_similarity,
             last_misfit: 1.0,

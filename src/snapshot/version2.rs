@@ -6,11 +6,7 @@ use serde::Deserialize;
 use super::damaged;
 use super::records::{self, Place};
 use super::values::Floats;
-use crate::network::CROP;
 use crate::{Config, Result};
-
-/// The pixels along a side of that release's crop. It is the middle of ours, at the same scale.
-const OLD_CROP: usize = 64;
 
 #[derive(Deserialize)]
 pub struct Snapshot {
@@ -84,7 +80,9 @@ pub fn migrate(old: Snapshot) -> Result<records::Snapshot> {
     // An alignment by grey kept only that channel, so its initial template is taken anew.
     let first_view = refine.first_view.filter(|_| !refine.is_grey);
     let (initial_template, head) = first_view.map(|view| (view.template, view.head)).unzip();
-    let template = head.flatten().map(|head| padded(&head.first_crop)).transpose()?;
+    // That release's crop has the size and the scale of a narrow one.
+    let template = (head.flatten())
+        .map(|head| records::Template { pixels: head.first_crop, target: [0.0, 0.0, 1.0, 1.0] });
     let find = redetect.as_ref().and_then(|redetect| Some(redetect.find.as_ref()?.target));
     let distractors = redetect.iter().flat_map(|redetect| &redetect.distractors);
     Ok(records::Snapshot {
@@ -104,10 +102,6 @@ pub fn migrate(old: Snapshot) -> Result<records::Snapshot> {
             template: refine.template,
             residual_variance: refine.residual_variance,
             initial_template,
-            initial_aspect: redetect
-                .as_ref()
-                .and_then(|redetect| redetect.first)
-                .map(|[_, _, width, height, _]| width / height),
             outline: refine.outline,
             usual_misfit: refine.usual_misfit,
             last_misfit: refine.last_misfit,
@@ -153,18 +147,4 @@ pub fn lifecycle(
     };
     let params = Config::preset(preset).map_err(damaged)?.lifecycle;
     Ok(records::Lifecycle { state, belief: params.belief_at(confidence) })
-}
-
-/// With its border pixels repeated, as past the edge of a frame.
-fn padded(crop: &[u8]) -> Result<records::Template> {
-    if crop.len() != 3 * OLD_CROP * OLD_CROP {
-        return Err(damaged(format!("its first crop has {} bytes", crop.len())));
-    }
-    let inside = |at: usize| (at % CROP).saturating_sub((CROP - OLD_CROP) / 2).min(OLD_CROP - 1);
-    let pixel =
-        |at: usize| crop[(at / CROP / CROP * OLD_CROP + inside(at / CROP)) * OLD_CROP + inside(at)];
-    Ok(records::Template {
-        pixels: (0..3 * CROP * CROP).map(pixel).collect(),
-        target: [0.0, 0.0, 1.0, 1.0],
-    })
 }

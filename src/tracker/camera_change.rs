@@ -47,7 +47,7 @@ impl Tracker {
 }
 
 impl CameraChange {
-    /// From the pixels of a frame of this size to those of the next, and the size of that.
+    /// The map from the pixels of a frame of this size to those of the next frame, and the next frame's size.
     pub(crate) fn map(self, size: (u32, u32)) -> Result<(Affine, (u32, u32))> {
         let within = |name, value: f32, least: f32, most: f32| {
             Error::unless_within(name, value.into(), (least.into(), most.into()))

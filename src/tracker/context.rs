@@ -1,4 +1,4 @@
-//! What a candidate's place says for or against it: how far it is, and what else is known to be there.
+//! The evidence from a candidate's position: how far it is, and what else is known to be there.
 
 use nalgebra::Point2;
 
@@ -12,33 +12,25 @@ use crate::network::APART;
 const RULED_OUT: f32 = 40.0;
 
 impl Stages {
-    /// The frame's candidates, by their look and their place together. The tracked box was `expected` at a
-    /// point, and a search may have `found` another.
+    /// The frame's candidates, by their appearance and their position together. The tracked box was `expected` at a
+    /// point.
     pub(super) fn weigh(
         &self,
         scene: Scene,
         verified: &Verified,
         expected: Point2<f32>,
-        found: Option<Candidate>,
         distractors: &Distractors,
     ) -> Candidates {
         let expected = self.refiner.outline.around(&self.motion.target.moved_to(expected)).center;
-        let others = verified.rival().map(|rival| self.unexamined(rival)).into_iter().chain(found);
+        let others =
+            verified.rival().map(|rival| self.unexamined(rival)).into_iter().chain(verified.found);
         let challengers = others.map(|other| self.as_challenger(other, scene, distractors));
         let is_look_alike = |(answer, rival): (&Answer, Candidate)| {
             distractors.is_look_alike(rival.log_odds, answer.suggestion.log_odds)
         };
         let own = self.in_context(verified.own, scene, expected, distractors);
-        // A lost box that the filter does not hold either has no better claim than any other place.
-        let is_held =
-            self.verifier.relative(verified.readings.peak) > self.verifier.params.min_held_peak;
-        let is_adrift = self.lifecycle.is_lost() && !is_held;
-        let shortfall = if is_adrift { self.verifier.shortfall_penalty(own.log_odds) } else { 0.0 };
         Candidates {
-            own: Candidate {
-                log_odds: self.association.discounted(own.log_odds - shortfall),
-                ..own
-            },
+            own: Candidate { log_odds: self.association.discounted(own.log_odds), ..own },
             challenger: challengers.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds)),
             has_look_alike: verified
                 .answer
@@ -55,12 +47,11 @@ impl Stages {
         scene: Scene,
         is_held: bool,
         verified: &Verified,
-        found: Option<Candidate>,
         distractors: &mut Distractors,
     ) {
         let (own, home) = (verified.own, self.home(scene).center);
-        for Candidate { target, log_odds } in verified.rival().into_iter().chain(found).chain([own])
-        {
+        let seen = verified.rival().into_iter().chain(verified.found).chain([own]);
+        for Candidate { target, log_odds } in seen {
             if is_held && own.target.offset_of(target.center).amax() > APART {
                 distractors.add(&target, log_odds);
             } else if self.lifecycle.is_lost() && distractors.explains(&target, home) {
@@ -69,7 +60,7 @@ impl Stages {
         }
     }
 
-    /// With the penalties that any candidate may have. It may be on a surer target's object.
+    /// With the penalties for being outside the frame, on a distractor, or on a surer target's object.
     fn in_context(
         &self,
         Candidate { target, log_odds }: Candidate,
@@ -83,7 +74,7 @@ impl Stages {
         Candidate { target, log_odds: log_odds - penalty }
     }
 
-    /// Another place than the box's also has to be reached, and may be on any other object.
+    /// A challenger also pays for its distance, for a low score, and for being on any other object.
     fn as_challenger(
         &self,
         other: Candidate,
@@ -94,11 +85,10 @@ impl Stages {
         let Candidate { target, log_odds } =
             self.in_context(other, scene, home.center, distractors);
         let distance = (target.center - home.center).norm() / home.side();
-        let (scale, frames) = (target.side() / home.side(), self.lifecycle.searched_for());
-        let for_motion =
-            self.verifier.motion_penalty(distance, scale, frames, distractors.ambiguity);
-        let for_look = self.verifier.shortfall_penalty(other.log_odds);
+        let frames = self.lifecycle.searched_for();
+        let for_motion = self.verifier.motion_penalty(distance, frames, distractors.ambiguity);
+        let for_score = self.verifier.shortfall_penalty(other.log_odds);
         let for_object = RULED_OUT * f32::from(scene.has_other_at(&target));
-        Candidate { target, log_odds: log_odds - for_motion - for_object - for_look }
+        Candidate { target, log_odds: log_odds - for_motion - for_object - for_score }
     }
 }

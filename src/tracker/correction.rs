@@ -1,4 +1,4 @@
-//! A detector's word on where the target is, or was.
+//! Corrections: a box from the caller, for the latest frame or for an earlier one.
 
 use std::f32::consts::TAU;
 
@@ -10,14 +10,14 @@ use crate::motion::{Moment, Motion};
 use crate::refine::Outline;
 use crate::{BoundingBox, Error, Estimate, Frame, Result, RotatedBox, Status};
 
-/// The IoU with a late correction from which the tracker was on the target, so that its motion since
+/// If the tracked box had this IoU with a late correction, it was on the target, and its motion since then
 /// is the target's.
 const ON_TARGET: f32 = 0.25;
-/// A correction whose corners are within this many sides of the tracker's has nothing to teach it.
+/// A correction whose corners are within this many sides of the tracked box's changes nothing that was learned.
 const AGREEMENT: f32 = 0.002;
 
-/// The log-odds that a late box is given for the detector's word.
-const DETECTORS_WORD: f32 = 2.0;
+/// The log-odds that a place gains because a detector saw the target there a few frames ago.
+const DETECTOR_LOG_ODDS: f32 = 2.0;
 
 /// Where the target is, or was in an earlier frame. It is made from a [`BoundingBox`], which keeps the
 /// tracked angle, or from a [`RotatedBox`]. See [`Tracker::correct_with`].
@@ -131,7 +131,7 @@ impl Stages {
         self.is_corrected = if then == now {
             self.adopt(frame, given, was_on_target, scratch)?;
             true
-        } else if was_on_target && self.has_kept_pace_since(then) {
+        } else if was_on_target && self.is_motion_trusted_since(then) {
             let target = self.carry_forward(frame, &given, then, self.motion.params.late_share);
             self.adopt(frame, target, true, scratch)?;
             true
@@ -155,7 +155,7 @@ impl Stages {
     /// Whether the box's motion since frame `then` can be taken for the target's. It can if the box was
     /// followed all along. It also can if the tracker was lost all along, though its box was on the target:
     /// then it no longer recognises the target, and only the detector can teach it.
-    fn has_kept_pace_since(&self, then: u64) -> bool {
+    fn is_motion_trusted_since(&self, then: u64) -> bool {
         let has_coasted =
             (then..=self.history.frame_number).all(|number| !self.history.at(number).is_followed);
         self.has_followed_since(then) && self.lifecycle.status() == Status::Tracking
@@ -187,7 +187,7 @@ impl Stages {
                 .within_limits()
                 .touching(frame.bounds())
         };
-        // Or else a box that is still on its way would be corrected twice.
+        // The history is corrected too. Otherwise the next late box would remove the same error again.
         for number in then..self.history.frame_number {
             let past = &mut self.history.at_mut(number).reported;
             *past = corrected(past);
@@ -219,7 +219,7 @@ impl Stages {
         }
         let is_lost = self.lifecycle.is_lost();
         let is_taken = (is_elsewhere || is_lost)
-            && best.log_odds + DETECTORS_WORD > self.lifecycle.belief.max(0.0);
+            && best.log_odds + DETECTOR_LOG_ODDS > self.lifecycle.belief.max(0.0);
         let size =
             if self.refiner.params.follows_size { given.size } else { self.motion.target.size };
         let place = RotatedBox { size, ..if is_taken { best.target } else { *given } };
@@ -258,7 +258,7 @@ impl Stages {
         }
     }
 
-    /// Takes `target` as the truth about this frame. One that `was_on_target` keeps its pace.
+    /// Takes `target` as the truth about this frame. If the box `was_on_target`, its velocities are kept.
     fn adopt(
         &mut self,
         frame: &Frame,
@@ -298,7 +298,8 @@ impl Stages {
         let mut motion =
             Motion { interval: self.motion.interval, ..Motion::new(self.motion.params, target) };
         if was_on_target {
-            (motion.pace, motion.course.velocity) = (self.motion.pace, self.motion.course.velocity);
+            (motion.recent, motion.trajectory.velocity) =
+                (self.motion.recent, self.motion.trajectory.velocity);
         }
         self.restart(frame, &motion.target, true, scratch)?;
         (self.motion, self.refiner.outline) = (motion, Outline::default());

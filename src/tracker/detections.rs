@@ -101,7 +101,7 @@ impl Stages {
     ) -> Result<f32> {
         self.check_size(frame)?;
         frame.check_box(bbox)?;
-        let seen = self.look_at(frame, bbox.into(), false, false, scratch)?;
+        let seen = self.verify_box(frame, bbox.into(), false, false, scratch)?;
         Ok(self.lifecycle.params.confidence_at(seen.log_odds))
     }
 
@@ -113,11 +113,11 @@ impl Stages {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let (params, now) = (self.association.params, self.history.frame_number);
-        let was_on_target = pair.overlap > params.min_overlap;
+        let was_on_target = pair.overlap > params.pairing.min_overlap;
         let target = self.place_after(run, pair, was_on_target);
         let score = run.score_if_clear(pair.detection, params.max_cover);
-        let by_look = pair.seen.map_or(self.lifecycle.belief, |seen| seen.log_odds);
-        let is_better_view = self.association.prefers(score, by_look, now);
+        let appearance = pair.seen.map_or(self.lifecycle.belief, |seen| seen.log_odds);
+        let is_better_view = self.association.prefers(score, appearance, now);
         if is_better_view || self.estimate().bbox.iou(&target.bbox()) < params.min_agreement {
             self.refit(run.frame, target, was_on_target, scratch)?;
         } else {
@@ -129,7 +129,7 @@ impl Stages {
         }
         self.lifecycle = self
             .lifecycle
-            .relocate(&Candidate { target, log_odds: by_look.max(0.0) + params.prior });
+            .relocate(&Candidate { target, log_odds: appearance.max(0.0) + params.pairing.prior });
         self.association.hit(now);
         self.is_corrected = true;
         self.history.at_mut(now).reported = self.reported_box();
@@ -153,8 +153,9 @@ impl Stages {
         if was_on_target && self.has_followed_since(run.then) {
             return self.carry_forward(run.frame, &given, run.then, self.association.gain(now));
         }
-        let is_better =
-            |seen: &Candidate| run.then < now && self.association.is_recognized(seen.log_odds);
+        let is_better = |seen: &Candidate| {
+            run.then < now && self.association.params.pairing.is_recognized(seen.log_odds)
+        };
         let moved = pair.seen.filter(is_better).map(|seen| given.moved_to(seen.target.center));
         moved.unwrap_or_else(|| self.in_latest_frame(given, run.then)).touching(run.frame.bounds())
     }

@@ -18,8 +18,7 @@ use crate::redetect::Redetector;
 use crate::refine::{Refinement, Refiner};
 use crate::sampling::is_blank;
 use crate::schedule::Schedule;
-use crate::shortcut::{Look, Shortcut};
-use crate::simd::ramp;
+use crate::shortcut::{FilterRun, Shortcut};
 use crate::verifier::Verifier;
 use crate::{BoundingBox, Config, Error, Frame, Result, RotatedBox};
 
@@ -99,7 +98,7 @@ impl Stages {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let patch = scratch.buffers.patch.sample(frame, target)?;
-        self.refiner.take_initial(patch, target);
+        self.refiner.template.take_initial(patch);
         if let Some(redetector) = &mut self.redetector {
             *redetector = Redetector::new(redetector.params, *target, patch.sketch);
         }
@@ -109,37 +108,37 @@ impl Stages {
                 network.online.learn(crop, target);
             }
         }
-        // What the target scored with other templates no longer holds.
+        // Scores from the old templates no longer hold.
         self.verifier.usual_log_odds = 0.0;
         self.schedule.forget();
         self.awaits_initial_template = false;
         Ok(())
     }
 
-    /// Learns from a frame in which the box was followed: the less, the more doubt there is.
+    /// Learns from a frame in which the box was followed: the lower the confidence, the more slowly.
     pub(super) fn learn(&mut self, observation: Observation, outcome: &Outcome, fft: &mut Fft) {
         let Observation { proposal, verified, refinement } = observation;
         let (Proposal { sample, colors, second_peak, .. }, Verified { own, readings, answer, .. }) =
             (proposal, verified);
         let (Refinement { aligned, fusion, .. }, lifecycle) = (&refinement, &outcome.lifecycle);
-        let look = Look {
+        let run = FilterRun {
             is_clear: lifecycle.is_clear(),
             confidence: lifecycle.confidence(),
             samples: self.verifier.samples,
             misfit: aligned.alignment.misfit,
-            rival: second_peak,
+            second_peak,
         };
-        let pace = ramp(look.confidence, lifecycle.params.learning) * self.shortcut.pace(look);
-        self.shortcut.review(look);
-        let usual_rate = self.verifier.learn(&readings, own.log_odds, pace);
+        let gain = lifecycle.learning_gain() * self.shortcut.learning_gain(run);
+        self.shortcut.review(run);
+        let usual_rate = self.verifier.learn(&readings, own.log_odds, gain);
 
         let center = outcome.motion.target.center;
         if let Some((color, colors)) = self.color.as_mut().zip(colors) {
             let rate = color.params.learning_rate.max(self.dcf.params.learning_rate);
-            color.learn(colors, sample.region.offset_of(center), (pace * rate).min(1.0));
+            color.learn(colors, sample.region.offset_of(center), (gain * rate).min(1.0));
         }
-        self.dcf.learn(sample, center, (pace, fusion.deformability), fusion.passed_on.offset, fft);
-        self.refiner.learn(&refinement, pace, usual_rate);
+        self.dcf.learn(sample, center, (gain, fusion.deformability), fusion.passed_on.offset, fft);
+        self.refiner.learn(&refinement, gain, usual_rate);
         if lifecycle.is_clear() {
             self.redetector
                 .iter_mut()
@@ -177,7 +176,7 @@ impl Stages {
                     rate,
                 );
             }
-            // A known look has only been boxed anew, and an unknown one is added to the old.
+            // A known appearance only has a new box. An unknown one is blended with the old.
             self.refiner.restart(patch, if known_at.is_some() { 1.0 } else { rate });
         }
         self.schedule.forget();
@@ -191,16 +190,16 @@ impl Stages {
         self.shortcut.close();
     }
 
-    /// Ends a frame, however it was spent. The box `is_followed` if it neither jumped nor coasted.
-    pub(super) fn move_on(&mut self, outcome: Outcome, scene: Scene, is_followed: bool) {
-        let Outcome { lifecycle, motion, outline, schedule, distractors, searched } = outcome;
+    /// Keeps what a frame changed in the small stages. The box `is_followed` if it neither jumped nor coasted.
+    pub(super) fn end_frame(&mut self, outcome: Outcome, scene: Scene, is_followed: bool) {
+        let Outcome { lifecycle, motion, outline, schedule, distractors, lead } = outcome;
         (self.lifecycle, self.motion, self.refiner.outline) = (lifecycle, motion, outline);
         (self.schedule, self.distractors) = (schedule, distractors);
         if let Some(redetector) = &mut self.redetector {
-            if lifecycle.searched_for() == 0 {
-                redetector.end_search();
+            if lifecycle.is_searching() {
+                redetector.advance(lead);
             } else {
-                redetector.advance(searched);
+                redetector.end_search();
             }
         }
         self.is_corrected = false;

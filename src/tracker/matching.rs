@@ -54,7 +54,7 @@ impl<'a> Run<'a> {
     }
 
     /// Every pair that is possible by its class and its place. Those that their place does not settle are
-    /// also weighed by their look.
+    /// also weighed by their appearance.
     pub fn pairs(&self, targets: &[&Stages], scratch: &mut Scratch) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
         for (index, detection) in self.usable() {
@@ -78,18 +78,19 @@ impl<'a> Run<'a> {
                 stages.in_latest_frame(self.detections[pair.detection].bbox.into(), self.then);
             let is_described = described == Some(place);
             let is_late = self.then < stages.history.frame_number;
-            let seen = stages.look_at(self.frame, place, is_late, is_described, scratch)?;
-            pair.log_odds +=
-                stages.association.log_odds_by_look(seen.log_odds, stages.lifecycle.is_lost());
+            let seen = stages.verify_box(self.frame, place, is_late, is_described, scratch)?;
+            let is_lost_track = stages.lifecycle.is_lost() && stages.association.track.is_some();
+            let pairing = stages.association.params.pairing;
+            pair.log_odds += pairing.log_odds_by_appearance(seen.log_odds, is_lost_track);
             (pair.seen, described) = (Some(seen), stages.network().map(|_| place));
         }
         settled.append(&mut open);
         Ok(settled)
     }
 
-    /// The pairs that need no look, and those that are still open without them.
+    /// The pairs that are matched by overlap alone, and those that are still open without them.
     fn settle(&self, pairs: Vec<Pair>, targets: &[&Stages]) -> (Vec<Pair>, Vec<Pair>) {
-        let params = |pair: &Pair| targets[pair.target].association.params;
+        let params = |pair: &Pair| targets[pair.target].association.params.pairing;
         let (mut by_target, mut by_detection) =
             (vec![0; targets.len()], vec![0; self.detections.len()]);
         for pair in pairs.iter().filter(|pair| pair.overlap > params(pair).min_overlap) {
@@ -125,12 +126,11 @@ pub(crate) fn best_pairs(pairs: &[Pair]) -> Vec<Pair> {
 impl Stages {
     /// A detection's IoU with the box of frame `then`, and its log-odds by its place, unless they rule it out.
     fn weigh_place(&self, detection: &Detection, then: u64) -> Option<(f32, f32)> {
-        let association = &self.association;
+        let (association, pairing) = (&self.association, &self.association.params.pairing);
         let tracked = self.history.at(then).reported;
         let overlap = tracked.bbox().iou(&detection.bbox);
-        let log_odds = association
-            .log_odds_by_overlap(overlap, self.lifecycle.is_lost())
-            .unwrap_or_else(|| {
+        let log_odds =
+            pairing.log_odds_by_overlap(overlap, self.lifecycle.is_lost()).unwrap_or_else(|| {
                 let place = RotatedBox::from(detection.bbox);
                 let distance = (place.center - tracked.center).norm() / tracked.side();
                 let unmatched = association.unmatched_for(self.history.frame_number);
@@ -139,14 +139,14 @@ impl Stages {
                 } else {
                     self.lifecycle.searched_for()
                 };
-                let for_motion = self.verifier.motion_penalty(distance, 1.0, frames, 0.0);
-                association.log_odds_elsewhere(
+                let for_motion = self.verifier.motion_penalty(distance, frames, 0.0);
+                pairing.log_odds_elsewhere(
                     self.lifecycle.belief,
                     for_motion,
                     place.side() / tracked.side(),
                 )
             });
-        (association.may_be_of(detection.class) && log_odds > association.params.min_place_log_odds)
+        (association.may_be_of(detection.class) && log_odds > pairing.min_place_log_odds)
             .then_some((overlap, log_odds))
     }
 

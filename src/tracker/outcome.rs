@@ -23,7 +23,7 @@ pub(super) struct Outcome {
     pub schedule: Schedule,
     pub distractors: Distractors,
     /// The place that a search verified.
-    pub searched: Option<Lead>,
+    pub lead: Option<Lead>,
 }
 
 /// How the box got there.
@@ -44,6 +44,22 @@ pub(super) struct Observation<'s> {
 }
 
 impl Stages {
+    /// The state after this frame, and what the box is to do.
+    pub(super) fn decide(
+        &self,
+        scene: Scene,
+        proposal: &Proposal,
+        verified: &Verified,
+    ) -> (Outcome, Action) {
+        let before = if scene.hint.is_some() { self.lifecycle.take_hint() } else { self.lifecycle };
+        let mut outcome = Outcome { schedule: verified.schedule, ..self.carried_over(scene) };
+        let candidates = self.weigh(scene, verified, proposal.expected, &outcome.distractors);
+        let (after, action) = before.decide(candidates);
+        let is_held = action == Action::Follow && !before.is_searching() && !after.is_searching();
+        self.watch_distractors(scene, is_held, verified, &mut outcome.distractors);
+        (Outcome { lifecycle: after, ..outcome }, action)
+    }
+
     /// Moves the box of an `outcome` that has the new state already.
     pub(super) fn act<'s>(
         &self,
@@ -101,6 +117,12 @@ impl Stages {
         }
     }
 
+    /// One frame later, before anything has been seen in it.
+    pub(super) fn carried_over(&self, scene: Scene) -> Outcome {
+        let distractors = self.distractors.predicted(scene.camera, scene.frame.bounds());
+        Outcome { schedule: self.schedule.waited(), distractors, ..self.outcome() }
+    }
+
     /// As things stand.
     pub(super) fn outcome(&self) -> Outcome {
         let Self { lifecycle, motion, schedule, distractors, .. } = *self;
@@ -110,7 +132,7 @@ impl Stages {
             outline: self.refiner.outline,
             schedule,
             distractors,
-            searched: None,
+            lead: None,
         }
     }
 

@@ -91,7 +91,7 @@ impl Stages {
         (prediction.target, (height > 0.0).then_some(prior))
     }
 
-    /// How the state has the motion model work.
+    /// What the motion model predicts from in this state.
     pub(super) fn mode(&self) -> Mode {
         match self.lifecycle.state {
             _ if self.lifecycle.is_lost() => Mode::Coasting(self.lifecycle.searched_for()),
@@ -100,8 +100,8 @@ impl Stages {
         }
     }
 
-    /// One more place to verify: for a target in doubt, where else it may be, and now and then for a
-    /// tracked one, what else is like it.
+    /// One more place to verify. For a target in doubt, that is where else it may be. For a tracked one it
+    /// is a possible distractor, every few frames.
     pub(super) fn search(&self, scene: Scene, sweep: Option<&mut Sweep>) -> Option<Lead> {
         let (redetector, sweep) =
             self.redetector.as_ref().zip(sweep).filter(|_| scene.hint.is_none())?;
@@ -109,10 +109,10 @@ impl Stages {
             (scene.frame, self.home(scene), |place: &RotatedBox| scene.has_other_at(place));
         match self.lifecycle.state {
             State::Tracked => {
-                redetector.survey(frame, &home, self.verifier.samples, is_taken, sweep)
+                redetector.mine_distractor(frame, &home, self.verifier.samples, is_taken, sweep)
             }
             State::Crossing { .. } => None,
-            State::Uncertain { frames } | State::Lost { frames } => {
+            State::Doubtful { frames } | State::Lost { frames } => {
                 redetector.propose(frame, &home, frames - 1, is_taken, sweep)
             }
             State::Tentative { place, .. } => {
@@ -121,9 +121,9 @@ impl Stages {
         }
     }
 
-    /// Where the target should be by its course.
+    /// Where the target should be by its trajectory.
     pub(super) fn home(&self, scene: Scene) -> RotatedBox {
-        let center = scene.hint.unwrap_or(self.motion.course.place + scene.camera);
+        let center = scene.hint.unwrap_or(self.motion.trajectory.place + scene.camera);
         self.refiner.outline.around(&self.motion.target.moved_to(center))
     }
 
@@ -161,7 +161,7 @@ impl Stages {
         let (misfit, shift) = (alignment.misfit, expected.offset_of(target.center).norm());
         let seen = Measurement { target, misfit, is_sure: true };
         Ok(shortcut
-            .believes(misfit - refiner.last_misfit, shift, alignment.resizing())
+            .accepts(misfit - refiner.last_misfit, shift, alignment.resizing())
             .then(|| motion.seen_at(&seen, Mode::Following, camera, frame.bounds())))
     }
 

@@ -19,7 +19,7 @@ pub(crate) struct Scratch {
     pub buffers: Buffers,
     pub crop: Option<Crop>,
     pub sweep: Option<Sweep>,
-    glimpse: Patch,
+    hashed: Patch,
 }
 
 /// Room for each of the larger values that the filter and the alignment hand on.
@@ -55,16 +55,18 @@ impl Scratch {
             patch: TargetPatch::new(config.refine.gradients)?,
             region,
         };
-        let (crop, sweep) =
-            (config.network.is_on.then(Crop::new), config.redetect.is_on.then(Sweep::new));
-        Ok(Self { fft, buffers, crop, sweep, glimpse: Patch::zeros(LANES) })
+        let (crop, sweep) = (
+            config.network.is_on.then(|| Crop::new(config.network.extent)),
+            config.redetect.is_on.then(Sweep::new),
+        );
+        Ok(Self { fft, buffers, crop, sweep, hashed: Patch::zeros(LANES) })
     }
 
     /// A hash of some pixels in and around `target`.
     pub fn fingerprint(&mut self, frame: &Frame, target: &RotatedBox) -> u32 {
         let surroundings = BoundingBox::from_center(target.center, target.size * 2.0);
-        self.glimpse.sample(frame, &surroundings.into(), Effort::ROUGH);
-        let levels = self.glimpse.levels()[1].iter().zip(1u32..);
+        self.hashed.sample(frame, &surroundings.into(), Effort::ROUGH);
+        let levels = self.hashed.levels()[1].iter().zip(1u32..);
         levels.fold(0, |hash, (&level, place)| {
             hash.wrapping_add((level as u32).wrapping_mul(place.wrapping_mul(0x9e37_79b9) >> 7))
         })

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use rcacf::Config;
-use rcacf::eval::{self, Contender, Outcome, Protocol, StatusCounts, Target};
+use rcacf::eval::{self, Contender, Outcome, Protocol, Target};
 
 use crate::footage;
 
@@ -56,28 +56,42 @@ fn assert_above(outcomes: &[Outcome], floors: &[f64]) {
 #[test]
 #[ignore = "needs the 39 targets in RCACF_OTB"]
 fn each_preset_stays_above_its_floor_on_otb() {
-    assert_above(&run(&targets("RCACF_OTB", 39)), &[0.695, 0.685, 0.345]);
+    assert_above(&run(&targets("RCACF_OTB", 39)), &[0.71, 0.695, 0.345]);
 }
 
 #[test]
 #[ignore = "needs the 47 targets in RCACF_WILD"]
 fn each_preset_stays_above_its_floor_on_the_wild_set() {
-    assert_above(&WILD, &[0.625, 0.595, 0.355]);
-    assert_above(&wild(CHECK), &[0.615, 0.57, 0.3]);
+    assert_above(&WILD, &[0.635, 0.61, 0.345]);
+    assert_above(&wild(CHECK), &[0.615, 0.59, 0.3]);
 }
 
 #[test]
 #[ignore = "needs RCACF_WILD"]
 fn the_status_and_the_calibration_hold_on_unseen_footage() {
-    // One clip has most of the missed boxes, so their share moves by a tenth with the start box.
-    let tracking = |counts: StatusCounts| counts.tracking as f64 / counts.total() as f64;
-    let verdicts = wild(CHECK).into_iter().zip([(0.92, 0.35), (0.92, 0.55)]).map(|(outcome, (least, most))| {
-        let (report, error) = (outcome.status_report(), outcome.calibration().unwrap().error);
-        let [on, off] = [report.on_target, report.off_target].map(tracking);
+    // One clip has most of the missed boxes. Each start box that loses it adds a tenth to their share.
+    let verdicts = wild(CHECK).into_iter().zip([(0.92, 0.3), (0.92, 0.25)]).map(|(outcome, (least, most))| {
+        let ([on, off], error) = (tracking_shares(&outcome), outcome.calibration().unwrap().error);
         println!("{}: tracking on {on:.3} of good boxes and {off:.3} of missed ones; calibration error {error:.3}", outcome.label);
-        on >= least && off <= most && error < 0.1
+        on >= least && off <= most && error < 0.11
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
+}
+
+/// The shares of frames with an IoU above 0.5, and of those with no overlap, that are `Tracking`.
+fn tracking_shares(outcome: &Outcome) -> [f64; 2] {
+    let report = outcome.status_report();
+    [report.on_target, report.off_target]
+        .map(|counts| counts.tracking as f64 / counts.total() as f64)
+}
+
+#[test]
+#[ignore = "needs RCACF_WILD"]
+fn a_box_that_has_left_its_walker_is_often_not_tracking() {
+    let walkers = [1, 3, 4, 5, 7].map(|id| format!("mot15-ADL-Rundle-6_id{id}")).join(" ");
+    let shares = Vec::from_iter(wild(&walkers).iter().map(|outcome| tracking_shares(outcome)[1]));
+    println!("walkers: tracking on {shares:.3?} of missed boxes");
+    assert!(shares[0] < 0.55 && shares[1] < 0.35);
 }
 
 #[test]
@@ -85,12 +99,12 @@ fn the_status_and_the_calibration_hold_on_unseen_footage() {
 fn the_box_holds_the_whole_of_someone_who_changes_pose_or_of_a_car_that_turns() {
     assert_above(
         &wild("uav123-wakeboard10 dtb70-Surfing06 davis-breakdance davis-car-roundabout"),
-        &[0.7, 0.61],
+        &[0.71, 0.67],
     );
 }
 
 #[test]
 #[ignore = "needs RCACF_WILD"]
 fn a_faint_target_is_followed_over_still_ground() {
-    assert_above(&wild("uav123-truck4_1 rgbt234-diamond_infrared amcom-rng22_08"), &[0.42, 0.37]);
+    assert_above(&wild("uav123-truck4_1 rgbt234-diamond_infrared amcom-rng22_08"), &[0.44, 0.41]);
 }

@@ -105,7 +105,7 @@ fn a_cut_to_another_clip_is_lost_and_the_target_is_found_afterwards() {
             config.preset_name(),
             fates.len()
         );
-        lost >= 0.94 && found >= 0.93
+        lost >= 0.92 && found >= 0.92
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
 }

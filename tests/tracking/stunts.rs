@@ -180,8 +180,8 @@ fn a_25_pixel_target_is_found_anywhere_in_720p_within_30_frames() {
 fn three_in_four_targets_are_found_at_half_or_twice_their_size() {
     for scale in [0.5, 2.0] {
         let missed =
-            faults(8, |config, seed| missed_return(config, seed, (320, 240), (36.0, scale), 60));
-        assert_few(missed, 2);
+            faults(24, |config, seed| missed_return(config, seed, (320, 240), (36.0, scale), 60));
+        assert_few(missed, 6);
     }
 }
 

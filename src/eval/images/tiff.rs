@@ -63,11 +63,14 @@ where
 /// Scales samples of any range to 16 bits. Outliers, such as a value that stands for "no data", are clipped so that
 /// the other samples keep their contrast.
 fn narrowed(samples: Vec<f64>) -> Vec<u16> {
+    /// One sample in this many, at each end, lies outside the usual range.
+    const OUTLIER_PERIOD: usize = 100;
+    /// Outliers are kept up to this many usual ranges beyond each end.
     const HEADROOM: f64 = 8.0;
     let mut finite: Vec<_> = samples.iter().copied().filter(|sample| sample.is_finite()).collect();
     let Some(last) = finite.len().checked_sub(1) else { return vec![0; samples.len()] };
     let mut ranked = |rank| *finite.select_nth_unstable_by(rank, f64::total_cmp).1;
-    let (mut low, mut high) = (ranked(last / 100), ranked(last - last / 100));
+    let (mut low, mut high) = (ranked(last / OUTLIER_PERIOD), ranked(last - last / OUTLIER_PERIOD));
     if low == high {
         (low, high) = (ranked(0), ranked(last));
     }

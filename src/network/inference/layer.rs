@@ -18,6 +18,8 @@ pub(super) struct Cells {
     side: usize,
     words_per_cell: usize,
     words: Buffer<i32>,
+    /// Whether [`pad`](Self::pad) copies the edge into the border, which is otherwise constant.
+    repeats_edge: bool,
 }
 
 impl Cells {
@@ -25,7 +27,30 @@ impl Cells {
         let words_per_cell = channels / WORD;
         let len = (side + 2).pow(2) * words_per_cell;
         let words = Buffer::from_fn(len, |_| i32::from_le_bytes([border; WORD]));
-        Self { side, words_per_cell, words }
+        Self { side, words_per_cell, words, repeats_edge: false }
+    }
+
+    pub fn with_repeated_edge(self, repeats_edge: bool) -> Self {
+        Self { repeats_edge, ..self }
+    }
+
+    /// Brings the border up to date, after the cells have changed.
+    pub fn pad(&mut self) {
+        if !self.repeats_edge {
+            return;
+        }
+        let (cell, row) = (self.words_per_cell, self.words_per_cell * (self.side + 2));
+        for words in self.words[row..].chunks_exact_mut(row).take(self.side) {
+            words.copy_within(cell..2 * cell, 0);
+            words.copy_within(row - 2 * cell..row - cell, row - cell);
+        }
+        let last = self.side * row;
+        self.words.copy_within(row..2 * row, 0);
+        self.words.copy_within(last..last + row, last + row);
+    }
+
+    pub fn side(&self) -> usize {
+        self.side
     }
 
     /// Without the border.
@@ -94,9 +119,10 @@ impl Layer {
     }
 
     pub fn apply(&self, input: &Cells, output: Output) {
-        // A tile is as many cells as have their sums in the CPU's registers.
+        // A tile is as many cells as have their sums in the CPU's registers. It must divide a row.
         vectorized!(simd => match native_lanes(simd) {
-            LANES => self.apply_in_tiles::<_, 6>(simd, input, output),
+            LANES if input.side.is_multiple_of(6) => self.apply_in_tiles::<_, 6>(simd, input, output),
+            LANES => self.apply_in_tiles::<_, 4>(simd, input, output),
             _ => self.apply_in_tiles::<_, 2>(simd, input, output),
         })
     }

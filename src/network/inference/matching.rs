@@ -7,8 +7,8 @@ use bytemuck::{cast, cast_slice_mut};
 use fearless_simd::i8x32;
 use nalgebra::{SVector, Vector2};
 
+use super::Activations;
 use super::layer::{Cells, WORD, ZERO, rounded_product};
-use super::{CELLS, cell_center};
 use crate::simd::bytes::{MOST_UNSIGNED, Words, add_dots};
 use crate::simd::*;
 
@@ -21,6 +21,8 @@ pub(super) type Embedding = [[f32; DEPTH]; HEADS + 1];
 /// The cells along a side of a template, which is the middle of a crop.
 const SIDE: usize = 8;
 const VECTORS: usize = SIDE * SIDE / LANES;
+/// The cells of a row that are compared together.
+const GROUP: usize = 4;
 /// What a head reads back beside the strength of the match.
 const VALUES: usize = 3;
 /// The channels that one template adds to a cell.
@@ -64,15 +66,17 @@ impl Memory {
         Self { keys, offsets, values: [[0.0; _]; _], identity: SVector::zeros() }
     }
 
-    /// Remembers a crop in which the target has this centre and size, in sides of the crop's own box.
-    pub fn learn(&mut self, embeddings: &[Embedding], center: Vector2<f32>, size: Vector2<f32>) {
-        const MARGIN: usize = (CELLS - SIDE) / 2;
+    /// Remembers the crop that was last described. The target has this centre and size in it, in sides of the crop's own box.
+    pub fn learn(&mut self, crop: &Activations, center: Vector2<f32>, size: Vector2<f32>) {
         const IDENTITY_WIDTH: f32 = 0.3;
         self.identity.fill(0.0);
+        let (side, embeddings) = (crop.extent.cells(), crop.embeddings());
+        let margin = (side - SIDE) / 2;
         for cell in 0..SIDE * SIDE {
-            let index = (MARGIN + cell / SIDE) * CELLS + MARGIN + cell % SIDE;
+            let index = (margin + cell / SIDE) * side + margin + cell % SIDE;
+            let embedding = &embeddings[index];
             let (vector, lane) = (cell / LANES, cell % LANES);
-            for (head, key) in embeddings[index][..HEADS].iter().enumerate() {
+            for (head, key) in embedding[..HEADS].iter().enumerate() {
                 let key = key.map(|value| ((value * KEY_UNIT + 128.5) as i32 - 128) as i8);
                 let words: [i32; DEPTH / WORD] = cast(key);
                 self.keys[head]
@@ -82,12 +86,12 @@ impl Memory {
                 self.offsets[head][vector][lane] =
                     -i32::from(ZERO) * key.map(i32::from).iter().sum::<i32>();
             }
-            let place = (cell_center(index) - center).component_div(&size);
+            let place = (crop.extent.cell_center(index) - center).component_div(&size);
             self.values[0][cell] = (8.0 * (0.5 - place.amax())).clamp(-1.0, 1.0);
             self.values[1][cell] = (2.0 * place.x).clamp(-3.0, 3.0);
             self.values[2][cell] = (2.0 * place.y).clamp(-3.0, 3.0);
             let weight = (-(place / IDENTITY_WIDTH).norm_squared() / 2.0).exp();
-            self.identity += SVector::from(embeddings[index][HEADS]) * weight;
+            self.identity += SVector::from(embedding[HEADS]) * weight;
         }
         self.identity /= self.identity.norm().max(f32::EPSILON);
     }
@@ -95,9 +99,11 @@ impl Memory {
     /// Writes what each cell of a crop has in common with this view, from its channel `first` on.
     pub(super) fn compare(&self, embeddings: &[Embedding], cells: &mut Cells, first: usize) {
         vectorized!(simd => {
-            for (row, embeddings) in embeddings.as_chunks::<CELLS>().0.iter().enumerate() {
+            let side = cells.side();
+            for (group, embeddings) in embeddings.as_chunks::<GROUP>().0.iter().enumerate() {
+                let (row, left) = (group * GROUP / side, group * GROUP % side);
                 // By cell and head: the sum of the attention's weights, and the weighted values.
-                let mut sums = [[[0.0; 1 + VALUES]; HEADS]; CELLS];
+                let mut sums = [[[0.0; 1 + VALUES]; HEADS]; GROUP];
                 for (embedding, sums) in embeddings.iter().zip(&mut sums) {
                     for head in 0..HEADS {
                         sums[head] = self.attend(simd, head, &embedding[head]);
@@ -105,9 +111,9 @@ impl Memory {
                 }
                 let readings = readings(simd, sums.as_flattened());
                 let channels: &mut [u8] = cast_slice_mut(cells.row_mut(row));
-                let per_cell = channels.len() / CELLS;
+                let per_cell = channels.len() / side;
                 for (column, embedding) in embeddings.iter().enumerate() {
-                    let own = &mut channels[column * per_cell + first..][..CHANNELS];
+                    let own = &mut channels[(left + column) * per_cell + first..][..CHANNELS];
                     let (by_head, identity) = own.split_at_mut(CHANNELS - DEPTH);
                     by_head.copy_from_slice(&readings[column]);
                     let mut products = [splat(simd, 0.0); 2];
@@ -147,12 +153,12 @@ impl Memory {
     }
 }
 
-/// For a row of cells: the logarithm of each head's total weight, and the means of its values.
+/// For a group of cells: the logarithm of each head's total weight, and the means of its values.
 #[inline(always)]
-fn readings<S: Simd>(simd: S, sums: &[[f32; 1 + VALUES]]) -> [[u8; CHANNELS - DEPTH]; CELLS] {
+fn readings<S: Simd>(simd: S, sums: &[[f32; 1 + VALUES]]) -> [[u8; CHANNELS - DEPTH]; GROUP] {
     const PER_VECTOR: usize = LANES / (1 + VALUES);
     let is_total = Words::load_array(simd, cast([[1, 0, 0, 0]; PER_VECTOR])).simd_eq(1);
-    let mut bytes = [[0; DEPTH]; CELLS * HEADS / PER_VECTOR / 2];
+    let mut bytes = [[0; DEPTH]; GROUP * HEADS / PER_VECTOR / 2];
     for (bytes, sums) in bytes.iter_mut().zip(sums.as_chunks::<PER_VECTOR>().0.as_chunks::<2>().0) {
         let mut readings = [splat(simd, 0.0); 2];
         for (reading, sums) in readings.iter_mut().zip(sums) {

@@ -1,5 +1,9 @@
-//! What a detector says of one target: how likely a detection is to be of it, and whether the detector still
-//! sees it. Nothing here sees a pixel.
+//! A detector's record on one target: whether it still sees the target, and so whether a track is confirmed
+//! or over. Nothing here sees a pixel.
+
+mod pairing;
+
+pub(crate) use pairing::Pairing;
 
 use crate::Result;
 use crate::parameters::{check, parameters};
@@ -7,40 +11,19 @@ use crate::simd::ramp;
 
 parameters! {
     struct Params {
-        /// The log-odds that any detection has, for being an object at all.
-        prior: f32 = 2.0,
-        /// The IoU with the tracked box from which a detection is on the same object.
-        min_overlap: f32 = 0.3,
-        /// The log-odds for each unit of IoU above that, for a box that is followed and for one that is lost.
-        overlap_weights: (f32, f32) = (12.0, 6.0),
-        /// A pair with this IoU, and no rival for either of the two, is matched without a look.
-        sure_overlap: f32 = 0.5,
-        /// The log-odds that a detection elsewhere loses for each unit of the logarithm of its change of size.
-        resize_penalty: f32 = 6.0,
-        /// The log-odds by which the belief in the tracked box falls if the detector has nothing there.
-        miss_penalty: f32 = 4.0,
-        /// A pair whose place alone gives less than this is not looked at.
-        min_place_log_odds: f32 = -9.0,
-        /// The least and the most that the log-odds of a detection's look count for.
-        look_limits: (f32, f32) = (-4.0, 7.0),
-        /// What a lost track loses instead of that least. A detection that it leaves starts a new track, which
-        /// does less harm than giving it a stranger.
-        return_penalty: f32 = 2.0,
-        /// The log-odds from which the target is recognised at a detection. Only then is a late box moved to
-        /// where the network has it, or does a track take it for a template.
-        min_recognized: f32 = -0.5,
-        /// The same for a template of the caller's target. That one is known to be right, and a wrong one
-        /// would turn down all the true detections after it.
-        min_certain: f32 = 3.5,
+        pairing: Pairing = Pairing::default(),
 
-        /// The share of the way to its detection that a box goes, if the last was just before, and if it was
-        /// as many frames before as the next number. The longer the box was on its own, the more it errs.
+        /// How far a box moves towards its detection, as a share of the way: one frame after the last match,
+        /// and `drift_frames` after it. The longer the box was on its own, the more it has drifted.
         gains: (f32, f32) = (0.3, 0.6),
         drift_frames: f32 = 10.0,
         /// A box that has this IoU with its new place is only moved. Otherwise the filter is fitted anew.
         min_agreement: f32 = 0.8,
         /// The share of a detection that another may cover, if it is to become the initial template.
         max_cover: f32 = 0.3,
+        /// The log-odds by appearance from which a detection may become the initial template of a target that
+        /// the caller gave. A wrong template would turn down all the true detections after it.
+        min_template_log_odds: f32 = 3.5,
         /// The least frames for which the caller's target keeps an initial template.
         template_period: u32 = 8,
         /// The most credit, in frames. More carries a target through a longer lapse of the detector, and keeps
@@ -126,47 +109,16 @@ impl Association {
         self.track.is_some_and(|track| !track.is_confirmed)
     }
 
-    /// For a detection that has this IoU with the tracked box, if that is enough.
-    pub fn log_odds_by_overlap(&self, iou: f32, is_lost: bool) -> Option<f32> {
-        let Params { min_overlap, overlap_weights: (followed, lost), prior, .. } = self.params;
-        (iou > min_overlap)
-            .then_some(prior + if is_lost { lost } else { followed } * (iou - min_overlap))
-    }
-
-    /// For a detection elsewhere, which is `scale` times the target's size. It has to beat the `belief` in the
-    /// tracked box, and the penalty for the way there.
-    pub fn log_odds_elsewhere(&self, belief: f32, motion_penalty: f32, scale: f32) -> f32 {
-        let Params { prior, resize_penalty, miss_penalty, .. } = self.params;
-        prior
-            - motion_penalty
-            - resize_penalty * scale.ln().abs()
-            - (belief - miss_penalty).max(0.0)
-    }
-
-    /// What the log-odds of a look add to those of a place.
-    pub fn log_odds_by_look(&self, look: f32, is_lost: bool) -> f32 {
-        let (least, most) = self.params.look_limits;
-        let is_return = is_lost && self.track.is_some();
-        if is_return {
-            look.min(most) - self.params.return_penalty
-        } else {
-            look.clamp(least, most)
-        }
-    }
-
-    pub fn is_recognized(&self, look: f32) -> bool {
-        look > self.params.min_recognized
-    }
-
     /// The frames by which the detector has missed the target for longer than its credit.
     pub fn debt(&self) -> f32 {
         self.credit.map_or(0.0, |credit| (-credit).max(0.0))
     }
 
     /// The tracked box's `log_odds`, less a penalty if the detector keeps finding it empty. A patch of
-    /// background is very like itself, so its look counts only up to a limit.
+    /// background is very like itself, so its appearance counts only up to a limit.
     pub fn discounted(&self, log_odds: f32) -> f32 {
-        let Params { debt_penalty, max_debt_penalty, look_limits: (_, most), .. } = self.params;
+        let Params { debt_penalty, max_debt_penalty, pairing, .. } = self.params;
+        let (_, most) = pairing.appearance_limits;
         let limit = if self.track.is_some() { f32::INFINITY } else { max_debt_penalty };
         let penalty = (debt_penalty * self.debt()).min(limit);
         if penalty > 0.0 { log_odds.min(most) - penalty } else { log_odds }
@@ -179,13 +131,15 @@ impl Association {
     }
 
     /// Whether a detection is to become the initial template. It has a `score` if nothing covers it. A track
-    /// keeps its best detection, which tells it from the others. The caller's target keeps up with its looks.
-    pub fn prefers(&self, score: Option<f32>, look: f32, now: u64) -> bool {
-        let Params { template_period, birth_score, min_certain, .. } = self.params;
+    /// keeps its best detection, which tells it from the others. The caller's target takes a recent one.
+    pub fn prefers(&self, score: Option<f32>, appearance: f32, now: u64) -> bool {
+        let Params { template_period, birth_score, min_template_log_odds, .. } = self.params;
         let is_due = now.saturating_sub(self.template_from) >= template_period.into();
         match self.track {
-            Some(track) => score > track.template_score && self.is_recognized(look),
-            None => is_due && score >= Some(birth_score) && look > min_certain,
+            Some(track) => {
+                score > track.template_score && self.params.pairing.is_recognized(appearance)
+            }
+            None => is_due && score >= Some(birth_score) && appearance > min_template_log_odds,
         }
     }
 
