@@ -31,7 +31,7 @@
 //! | Preset | Use it for |
 //! |---|---|
 //! | [`Config::default`] | The best accuracy. The filter runs in every frame |
-//! | [`Config::fast`] | Two or three times the speed. It skips easy frames, and takes longer to notice a mistake |
+//! | [`Config::fast`] | Nearly three times the speed, for a little less accuracy. It skips easy frames, and shows the network less |
 //! | [`Config::paper`] | The published method alone: grey pixels at a fixed size, with no network and no search |
 //!
 //! # How a frame is tracked
