@@ -46,7 +46,7 @@ pub(crate) struct Shortcut {
 /// What a run of the filter showed.
 #[derive(Clone, Copy)]
 pub(crate) struct FilterRun {
-    /// Whether the target is tracked, with no run-alike near.
+    /// Whether the target is tracked, with no look-alike near.
     pub is_clear: bool,
     pub confidence: f32,
     pub samples: u32,
