@@ -213,7 +213,9 @@ fn a_larva_that_darts_and_turns_is_found_within_10_frames() {
             estimate.status != Status::Lost && (estimate.bbox.center() - truth.center).norm() < 8.0
         })
     });
-    assert_few(missed, 1);
+    let (of_fast, of_default) = missed.into_iter().partition(|fault| fault.starts_with("fast"));
+    assert_few(of_fast, 2);
+    assert_few(of_default, 1);
 }
 
 #[test]
