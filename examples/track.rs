@@ -1,6 +1,6 @@
 //! Follows a target that moves, grows and passes behind a pillar, and writes the result as a GIF.
 //!
-//!     cargo run --example track [OUTPUT.gif]
+//!     cargo run --release --example track [OUTPUT.gif]
 
 mod support;
 
