@@ -62,7 +62,7 @@ fn each_preset_stays_above_its_floor_on_otb() {
 #[test]
 #[ignore = "needs the 47 targets in RCACF_WILD"]
 fn each_preset_stays_above_its_floor_on_the_wild_set() {
-    assert_above(&WILD, &[0.635, 0.61, 0.345]);
+    assert_above(&WILD, &[0.635, 0.61, 0.355]);
     assert_above(&wild(CHECK), &[0.615, 0.59, 0.3]);
 }
 
@@ -73,7 +73,7 @@ fn the_status_and_the_calibration_hold_on_unseen_footage() {
     let verdicts = wild(CHECK).into_iter().zip([(0.92, 0.3), (0.92, 0.25)]).map(|(outcome, (least, most))| {
         let ([on, off], error) = (tracking_shares(&outcome), outcome.calibration().unwrap().error);
         println!("{}: tracking on {on:.3} of good boxes and {off:.3} of missed ones; calibration error {error:.3}", outcome.label);
-        on >= least && off <= most && error < 0.11
+        on >= least && off <= most && error < 0.1
     });
     assert_eq!(Vec::from_iter(verdicts), [true; 2]);
 }
